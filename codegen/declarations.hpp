@@ -1,0 +1,45 @@
+#pragma once
+
+#include "names.hpp"
+
+#include <quoth/ir/type.hpp>
+
+#include <map>
+#include <set>
+
+namespace quoth::detail::codegen {
+
+/// Names the types of a program, and declares those that it uses with the layout that they have on the host.
+class type_declarations {
+public:
+    explicit type_declarations(name_table& names) : names_(names) {}
+
+    /// How a value of the type is spelled.
+    std::string value_name(ir::type_ref type);
+    /// How it is spelled in memory, where a `bool` is a byte.
+    std::string stored_name(ir::type_ref type) { return type->is_boolean() ? "uchar" : value_name(type); }
+    /// How it is spelled when it names bytes that were stored as another type.
+    std::string alias_name(ir::type_ref type);
+    const std::string& field_name(ir::type_ref record, std::size_t index);
+
+    /// With `wide_structs`, a struct that only ever stands by itself or in arrays is aligned as far as its size allows,
+    /// up to 16 bytes, so that a GPU loads it with one instruction.
+    [[nodiscard]] std::string source(bool wide_structs) const;
+
+private:
+    struct declared {
+        std::string name;
+        std::vector<std::string> fields;
+    };
+    const declared& declare(ir::type_ref type);
+    [[nodiscard]] std::string member_type(ir::type_ref type) const;
+    [[nodiscard]] std::string record_source(ir::type_ref type, std::size_t align) const;
+
+    name_table& names_;
+    std::map<ir::type_ref, declared> declared_;
+    std::vector<ir::type_ref> order_;
+    std::set<ir::type_ref> placed_by_host_;  ///< Those inside others, or behind a view.
+    std::vector<std::pair<ir::type_ref, std::string>> aliases_;
+};
+
+}  // namespace quoth::detail::codegen

@@ -1,0 +1,82 @@
+#include "rewriter.hpp"
+
+#include <algorithm>
+
+namespace quoth::detail::codegen {
+
+using ir::id;
+using ir::op;
+
+rewriter::rewriter(const ir::tree& original) : from(original), mapping_(original, ir::none) {
+    out.built.memories = from.memories;
+    out.built.texts = from.texts;
+    out.built.rank = from.rank;
+    out.built.required_group = from.required_group;
+    out.built.where = from.where;
+}
+
+ir::node rewriter::translated(id old) const {
+    const ir::node& n = from[old];
+    ir::node made{n.kind, n.detail, n.place, n.effect, n.memory, n.type, n.number, n.name, n.where, n.operands};
+    for (id& operand : made.operands) operand = mapped(operand);
+    return made;
+}
+
+id rewriter::splice(const ir::block& body) {
+    for (const id each : body.nodes) mapping_[each] = rewrite(each);
+    return mapped(body.result);
+}
+
+ir::block rewriter::rewrite_block(const ir::block& body) {
+    return out.nest([&] { return splice(body); });
+}
+
+ir::function rewriter::with_body(const ir::function& old, ir::block body) const {
+    ir::function made{old.name, old.parameters, std::move(body), old.result, old.effect, old.imported};
+    for (ir::parameter& each : made.parameters) each.node = mapped(each.node);
+    return made;
+}
+
+id rewriter::append(const ir::block& body) {
+    out.current().insert(out.current().end(), body.nodes.begin(), body.nodes.end());
+    return body.result;
+}
+
+id rewriter::copy(id old) {
+    const ir::node& n = from[old];
+    if (n.kind == op::branch) return copy_branch(n), ir::none;
+    ir::node made = translated(old);
+    if (n.kind == op::choose)
+        if (const auto taken = out.known(made.operands[0])) return splice(n.blocks[*taken != 0 ? 0 : 1]);
+    for (const ir::block& inner : n.blocks) made.blocks.push_back(rewrite_block(inner));
+    return out.add(std::move(made));
+}
+
+void rewriter::copy_branch(const ir::node& old) {
+    ir::node made{.kind = op::branch, .where = old.where};
+    const auto finish_with = [&](const ir::block& before, const ir::block& body) {
+        const auto fill = [&] { append(before), splice(body); };
+        if (made.blocks.empty())
+            fill();
+        else
+            made.blocks.push_back(out.nest(fill));
+    };
+    for (std::size_t arm = 0; arm < old.blocks.size(); arm += 2) {
+        if (arm + 1 == old.blocks.size()) {
+            finish_with({}, old.blocks[arm]);
+            break;
+        }
+        ir::block test = rewrite_block(old.blocks[arm]);
+        const auto holds = out.known(test.result);
+        if (holds == 1) {
+            finish_with(test, old.blocks[arm + 1]);
+            break;
+        }
+        if (holds == 0 && std::ranges::none_of(test.nodes, [&](id each) { return out[each].effect; })) continue;
+        made.blocks.push_back(std::move(test));
+        made.blocks.push_back(rewrite_block(old.blocks[arm + 1]));
+    }
+    if (!made.blocks.empty()) out.add(std::move(made));
+}
+
+}  // namespace quoth::detail::codegen

@@ -1,0 +1,93 @@
+#include "recorder.hpp"
+
+#include <quoth/dsl/debug.hpp>
+
+#include <fmt/core.h>
+
+namespace quoth::detail {
+namespace {
+
+/// Turns a format of `{}` fields into one for OpenCL's `printf`, with a scalar for each conversion.
+class printf_call {
+public:
+    explicit printf_call(recorder& into) : into_(into) {}
+
+    std::string format;
+    std::vector<ir::id> scalars;
+
+    void add_text(char c) {
+        if (c == '%') format += c;
+        format += c;
+    }
+
+    /// `spec` is what follows the colon.
+    void add_value(ir::id value, std::string_view spec) {
+        const ir::type_ref type = into_.type_of(value);
+        if (type->is_scalar()) return add_scalar(value, type, spec);
+        for (std::size_t i = 0; i < type->count; ++i) {
+            format += i == 0 ? "(" : ", ";
+            add_value(into_.member(value, i), spec);
+        }
+        format += ")";
+    }
+
+private:
+    void add_scalar(ir::id value, ir::type_ref type, std::string_view spec) {
+        std::size_t end = std::min(spec.find_first_not_of("+ #"), spec.size());
+        const auto skip_digits = [&] { end = std::min(spec.find_first_not_of("0123456789", end), spec.size()); };
+        skip_digits();
+        if (type->is_floating() && end < spec.size() && spec[end] == '.') ++end, skip_digits();
+        const std::string_view letter = spec.substr(end), allowed = type->is_floating() ? "aAeEfFgG" : "doxX";
+        if (letter.size() > 1 || allowed.find(letter) == std::string_view::npos)
+            into_.refuse(
+                fmt::format("print cannot show a value of type {} as {{:{}}}", type->name, spec),
+                "A field holds +, a space or #; a width; for floats a precision; and a type: {:+8.3f}, {:08x}.");
+        const ir::type_ref passed = ir::common_type(type, type);
+        const char usual = type->is_floating() ? 'g' : passed->is_signed ? 'd' : 'u';
+        // PoCL prints a double at a float's precision without the `l`.
+        format += fmt::format("%{}{}{}", spec.substr(0, end), passed->size == 8 ? "l" : "",
+                              letter.empty() || letter == "d" ? usual : letter[0]);
+        scalars.push_back(into_.convert(value, passed));
+    }
+
+    recorder& into_;
+};
+
+}  // namespace
+
+void record_print(located_text format, std::initializer_list<operand> values) {
+    recorder& into = recorder::active(format.where);
+    const auto refuse = [&](std::string_view why) {
+        into.refuse(fmt::format("the format of print has {}", why),
+                    "Write one {} for each value, and {{ or }} for a brace.");
+    };
+    printf_call call(into);
+    const operand* next = values.begin();
+    for (std::string_view rest = format.text; !rest.empty(); rest.remove_prefix(1)) {
+        if (rest.starts_with("{{") || rest.starts_with("}}")) {
+            rest.remove_prefix(1);
+        } else if (rest[0] == '{' || rest[0] == '}') {
+            const std::size_t end = rest.find('}');
+            if (!rest.starts_with("{}") && !(rest.starts_with("{:") && end != std::string_view::npos))
+                refuse("a stray brace");
+            if (next == values.end()) refuse("more fields than values");
+            call.add_value(into.read(*next++), end > 1 ? rest.substr(2, end - 2) : "");
+            rest.remove_prefix(end);
+            continue;
+        }
+        if (rest[0] == '\0') refuse("a null character");
+        call.add_text(rest[0]);
+    }
+    if (next != values.end()) refuse("fewer fields than values");
+    into.add({.kind = ir::op::print, .number = into.add_text(call.format), .operands = std::move(call.scalars)});
+}
+
+void record_check(const condition& test, std::string_view message) {
+    recorder& into = recorder::active(test.where);
+    into.add({.kind = ir::op::check,
+              .number = into.add_text(std::string(message)),
+              .where = test.where,
+              .operands = {into.read(test.value)}});
+}
+
+}  // namespace quoth::detail

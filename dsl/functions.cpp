@@ -1,0 +1,131 @@
+#include "recorder.hpp"
+
+#include <quoth/dsl/functions.hpp>
+#include <quoth/ir/fingerprint.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace quoth::detail {
+namespace {
+
+using ir::id;
+using ir::op;
+using passing = call_argument::passing;
+
+std::vector<id> read_arguments(recorder& into, std::span<const call_argument> arguments) {
+    std::vector<id> values;
+    for (const call_argument& each : arguments) {
+        if (each.how == passing::value) values.push_back(into.read(each.given));
+        if (each.how == passing::place) values.push_back(into.place(each.given));
+        if (each.how == passing::array) values.push_back(into.read(each.given.symbolic));
+    }
+    return values;
+}
+
+/// The callee's side of an argument. OpenCL C 1.2 has no generic pointers, so it takes the argument's address space.
+id declare_parameter(recorder& into, const call_argument& argument, id given, const std::string& name) {
+    if (argument.how == passing::value) return into.add({.kind = op::parameter, .type = argument.given.type});
+    if (argument.how == passing::place)
+        return into.add(
+            {.kind = op::reference, .detail = ir::detail_of(into.built.space_of(given)), .type = argument.given.type});
+    const ir::memory& passed = into.built.memory_at(into[given].memory);
+    return into.array(into.add_memory({.name = name,
+                                       .element = passed.element,
+                                       .rank = passed.rank,
+                                       .space = passed.space,
+                                       .read_only = argument.read_only,
+                                       .of_function = true}));
+}
+
+bool changes_caller(const ir::tree& within, const ir::block& body) {
+    const auto is_own = [&](id place) {
+        const ir::node& root = within[within.root_of(place)];
+        if (root.kind != op::element) return root.kind == op::variable;
+        const ir::memory& storage = within.memory_at(within.storage_of(root.memory));
+        return storage.of_function && storage.sizing == ir::sizing::fixed;
+    };
+    bool changes = false;
+    within.walk(body, [&](id each) {
+        const ir::node& n = within[each];
+        const bool calls = n.effect && (n.kind == op::call || n.kind == op::intrinsic);
+        changes = changes || calls || n.kind >= op::barrier || (n.kind == op::store && !is_own(n.operands[0]));
+    });
+    return changes;
+}
+
+ref add_call(recorder& into, std::size_t callee, std::vector<id> arguments) {
+    const ir::function& called = into.built.functions[callee];
+    return into.value(into.add({.kind = op::call,
+                                .effect = called.effect,
+                                .type = called.result,
+                                .number = callee,
+                                .operands = std::move(arguments)}));
+}
+
+/// The index of the function with this fingerprint, which is `made` if there was none.
+std::size_t keep_once(recorder& into, std::string fingerprint, ir::function made) {
+    const auto index =
+        static_cast<std::size_t>(std::ranges::find(into.fingerprints, fingerprint) - into.fingerprints.begin());
+    if (index == into.fingerprints.size()) {
+        into.fingerprints.push_back(std::move(fingerprint));
+        into.built.functions.push_back(std::move(made));
+    }
+    return index;
+}
+
+}  // namespace
+
+// The body is traced at every call, because the host values that it captures may have changed since the last.
+ref record_call(const std::string& name, const void* identity, std::span<const call_argument> arguments,
+                ir::type_ref result, callback<ref(const ref*)> body) {
+    recorder& into = recorder::active();
+    if (std::ranges::count(into.frames, identity, &recorder::frame::identity) != 0)
+        into.refuse(fmt::format("device_function \"{}\" calls itself, which OpenCL forbids", name),
+                    "Write the recursion as a loop or a while_.");
+    std::vector<id> given = read_arguments(into, arguments);
+    const auto first_node = static_cast<id>(into.built.nodes.size());
+    const std::size_t memories = into.built.memories.size(), functions = into.built.functions.size();
+
+    ir::function made{.name = name, .result = result};
+    into.frames.push_back({identity, result, first_node});
+    made.body = into.enclose([&] {
+        std::vector<ref> parameters(arguments.size());
+        for (std::size_t i = 0; i < arguments.size(); ++i) {
+            if (arguments[i].how == passing::host) continue;
+            const std::string label = ir::default_name(i);
+            const id leaf = declare_parameter(into, arguments[i], given[made.parameters.size()], label);
+            made.parameters.push_back({label, leaf});
+            parameters[i] = into[leaf].place ? into.element_of(leaf, ir::none) : into.value(leaf);
+        }
+        const ref returned = body(parameters.data());
+        return result != nullptr ? into.read(returned) : ir::none;
+    });
+    into.frames.pop_back();
+    made.effect = changes_caller(into.built, made.body);
+
+    std::string fingerprint = ir::fingerprint(into.built, made, static_cast<int>(memories));
+    const std::size_t callee = keep_once(into, std::move(fingerprint), std::move(made));
+    if (into.built.functions.size() == functions) {
+        into.roll_back(first_node);
+        into.built.memories.resize(memories);
+    }
+    return add_call(into, callee, std::move(given));
+}
+
+ref record_import(const std::string& name, const std::string& source, std::span<const call_argument> arguments,
+                  ir::type_ref result) {
+    recorder& into = recorder::active();
+    const auto is_word = [](char c) {
+        return c == '_' || (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z');
+    };
+    if (name.empty() || !std::ranges::all_of(name, is_word))
+        into.refuse(fmt::format("\"{}\" is not the name of an OpenCL C function", name),
+                    "Give import_function the name as the source spells it.");
+    ir::function made{.name = name, .result = result, .effect = true, .imported = source + "\n"};
+    std::string fingerprint = ir::fingerprint(into.built, made, 0);
+    return add_call(into, keep_once(into, std::move(fingerprint), std::move(made)), read_arguments(into, arguments));
+}
+
+}  // namespace quoth::detail

@@ -1,0 +1,174 @@
+#include <quoth/ir/builder.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace quoth::detail::ir {
+namespace {
+
+bool has_effect(const tree& within, const node& made) {
+    if (made.kind == op::intrinsic || made.kind == op::call) return made.effect;
+    if (made.kind != op::choose) return made.kind >= op::variable;
+    return std::ranges::any_of(made.blocks, [&](const block& side) {
+        return std::ranges::any_of(side.nodes, [&](id each) { return within[each].effect; });
+    });
+}
+
+bool names_storage(const tree& within, const node& made) {
+    if (made.kind == op::member || made.kind == op::subscript) return within[made.operands[0]].place;
+    return made.kind == op::reference || made.kind == op::element || made.kind == op::variable;
+}
+
+// Integer constants are kept extended to 64 bits, by their sign if they have one.
+std::uint64_t extended(type_ref type, std::uint64_t bits) {
+    const auto spare = 64 - 8 * type->size;
+    if (type->is_signed) return static_cast<std::uint64_t>(static_cast<std::int64_t>(bits << spare) >> spare);
+    return bits << spare >> spare;
+}
+
+}  // namespace
+
+id builder::add(node made) {
+    verify(built, made);
+    if (const id simpler = fold(*this, made); simpler != none) return simpler;
+    made.effect = has_effect(built, made);
+    made.place = names_storage(built, made);
+    const auto index = static_cast<id>(built.nodes.size());
+    built.nodes.push_back(std::move(made));
+    current().push_back(index);
+    return index;
+}
+
+block builder::close(id result) {
+    block closed = std::move(open_.back());
+    open_.pop_back();
+    closed.result = result;
+    return closed;
+}
+
+std::optional<std::int64_t> builder::known(id index) const {
+    const node& n = built[index];
+    if (n.kind != op::constant || n.type->is_floating()) return std::nullopt;
+    return static_cast<std::int64_t>(n.number);
+}
+
+int builder::add_memory(memory made) {
+    built.memories.push_back(std::move(made));
+    return static_cast<int>(built.memories.size()) - 1;
+}
+
+std::uint64_t builder::add_text(std::string text) {
+    built.texts.push_back(std::move(text));
+    return built.texts.size() - 1;
+}
+
+id builder::integer(type_ref type, std::int64_t value) {
+    return add({.kind = op::constant, .type = type, .number = extended(type, static_cast<std::uint64_t>(value))});
+}
+
+id builder::real(type_ref type, double value) {
+    const std::uint64_t bits =
+        type->size == 4 ? std::bit_cast<std::uint32_t>(static_cast<float>(value)) : std::bit_cast<std::uint64_t>(value);
+    return add({.kind = op::constant, .type = type, .number = bits});
+}
+
+id builder::zero(type_ref type) { return add({.kind = type->is_scalar() ? op::constant : op::zero, .type = type}); }
+
+id builder::literal(type_ref type, const std::byte* bytes) {
+    static_assert(std::endian::native == std::endian::little);
+    if (type->is_scalar()) {
+        std::uint64_t bits = 0;
+        std::memcpy(&bits, bytes, type->size);
+        return add({.kind = op::constant, .type = type, .number = type->is_floating() ? bits : extended(type, bits)});
+    }
+    std::vector<id> parts(type->count);
+    for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = literal(type->part(i), bytes + type->offset_of(i));
+    return compose(type, std::move(parts));
+}
+
+id builder::ask(query what, int dimension, type_ref type) {
+    return add(
+        {.kind = op::query, .detail = detail_of(what), .type = type, .number = static_cast<std::uint64_t>(dimension)});
+}
+
+id builder::array(int memory) {
+    return add({.kind = op::array, .memory = memory, .type = built.memory_at(memory).element});
+}
+
+id builder::element(int memory, indexing how, std::vector<id> indices, location where) {
+    return add({.kind = op::element,
+                .detail = detail_of(how),
+                .memory = memory,
+                .type = built.memory_at(memory).element,
+                .where = where,
+                .operands = std::move(indices)});
+}
+
+id builder::member(id whole, std::size_t index) {
+    return add({.kind = op::member, .type = type_of(whole)->part(index), .number = index, .operands = {whole}});
+}
+
+id builder::subscript(id whole, id index, location where) {
+    return add({.kind = op::subscript, .type = type_of(whole)->element, .where = where, .operands = {whole, index}});
+}
+
+id builder::variable(id first_value) {
+    return add({.kind = op::variable, .type = type_of(first_value), .operands = {first_value}});
+}
+
+id builder::load(id place) { return add({.kind = op::load, .type = type_of(place), .operands = {place}}); }
+
+void builder::store(id place, id value) { add({.kind = op::store, .operands = {place, value}}); }
+
+id builder::unary(op kind, id operand) {
+    const type_ref given = type_of(operand);
+    if (given->is_scalar())
+        operand = convert(operand, kind == op::logical_not ? boolean_type() : common_type(given, given));
+    return add(
+        {.kind = kind, .type = kind == op::logical_not ? truth_type(given) : type_of(operand), .operands = {operand}});
+}
+
+id builder::binary(op kind, id left, id right, location where) {
+    const type_ref a = type_of(left), b = type_of(right);
+    const bool scalars = a->is_scalar() && b->is_scalar();
+    const type_ref shared = scalars ? common_type(a, is_shift(kind) ? a : b) : a->is_vector() ? a : b;
+    left = convert(left, shared);
+    right = convert(right, scalars && is_shift(kind) ? common_type(b, b) : shared);
+    return add({.kind = kind,
+                .type = is_comparison(kind) ? truth_type(shared) : shared,
+                .where = where,
+                .operands = {left, right}});
+}
+
+id builder::convert(id value, type_ref to) {
+    if (type_of(value) == to) return value;
+    if (to->is_vector() && type_of(value)->is_scalar()) value = convert(value, to->element);
+    return add({.kind = op::convert, .type = to, .operands = {value}});
+}
+
+id builder::reinterpret(id value, type_ref to) {
+    return type_of(value) == to ? value : add({.kind = op::reinterpret, .type = to, .operands = {value}});
+}
+
+id builder::compose(type_ref type, std::vector<id> parts) {
+    return add({.kind = op::compose, .type = type, .operands = std::move(parts)});
+}
+
+id builder::intrinsic(const char* name, type_ref result, std::vector<id> arguments, bool effect) {
+    return add(
+        {.kind = op::intrinsic, .effect = effect, .type = result, .name = name, .operands = std::move(arguments)});
+}
+
+id builder::named(const char* name, id value) {
+    return add({.kind = op::named, .type = type_of(value), .name = name, .operands = {value}});
+}
+
+id builder::choose(id condition, block if_true, block if_false) {
+    node made{.kind = op::choose, .type = type_of(if_true.result), .operands = {condition}};
+    made.blocks.push_back(std::move(if_true));
+    made.blocks.push_back(std::move(if_false));
+    return add(std::move(made));
+}
+
+}  // namespace quoth::detail::ir

@@ -1,0 +1,111 @@
+// Folds integer arithmetic and conversions only: floating-point arithmetic is left to the device.
+#include <quoth/ir/builder.hpp>
+
+#include <bit>
+#include <cmath>
+
+namespace quoth::detail::ir {
+namespace {
+
+template <class Wide>
+std::optional<Wide> evaluate(op kind, Wide a, Wide b, std::size_t bits) {
+    // Wrapping unsigned arithmetic has the same low bits as signed arithmetic.
+    const auto x = static_cast<std::uint64_t>(a), y = static_cast<std::uint64_t>(b);
+    switch (kind) {
+        case op::add: return static_cast<Wide>(x + y);
+        case op::subtract: return static_cast<Wide>(x - y);
+        case op::multiply: return static_cast<Wide>(x * y);
+        case op::divide: return b > 0 ? std::optional(a / b) : std::nullopt;
+        case op::remainder: return b > 0 ? std::optional(a % b) : std::nullopt;
+        case op::bit_and: return a & b;
+        case op::bit_or: return a | b;
+        case op::bit_xor: return a ^ b;
+        case op::shift_left: return y < bits ? std::optional(static_cast<Wide>(x << y)) : std::nullopt;
+        case op::shift_right: return y < bits ? std::optional(a >> y) : std::nullopt;
+        case op::equal: return a == b;
+        case op::not_equal: return a != b;
+        case op::less: return a < b;
+        case op::less_equal: return a <= b;
+        case op::greater: return a > b;
+        default: return a >= b;
+    }
+}
+
+id fold_binary(builder& into, const node& made) {
+    const id left = made.operands[0], right = made.operands[1];
+    const auto a = into.known(left), b = into.known(right);
+    const type_ref type = into.type_of(left);
+    if (a && b) {
+        if (type->is_signed) {
+            const auto result = evaluate(made.kind, *a, *b, 8 * type->size);
+            return result ? into.integer(made.type, *result) : none;
+        }
+        const auto result =
+            evaluate(made.kind, static_cast<std::uint64_t>(*a), static_cast<std::uint64_t>(*b), 8 * type->size);
+        return result ? into.integer(made.type, static_cast<std::int64_t>(*result)) : none;
+    }
+    if (b == 0 && (made.kind == op::add || made.kind == op::subtract || is_shift(made.kind))) return left;
+    if (b == 1 && (made.kind == op::multiply || made.kind == op::divide)) return left;
+    if ((a == 0 && made.kind == op::add) || (a == 1 && made.kind == op::multiply)) return right;
+    return none;
+}
+
+template <class Number>
+id converted(builder& into, Number value, type_ref to) {
+    if (to->is_boolean()) return into.boolean(value != 0);
+    if (to->is_floating()) return into.real(to, to->size == 4 ? static_cast<float>(value) : static_cast<double>(value));
+    if constexpr (std::is_floating_point_v<Number>) {
+        if (std::abs(value) >= 0x1p63) return none;
+    }
+    return into.integer(to, static_cast<std::int64_t>(value));
+}
+
+id fold_conversion(builder& into, const node& from, type_ref to) {
+    if (from.kind != op::constant || !to->is_scalar()) return none;
+    if (!from.type->is_floating())
+        return from.type->is_signed ? converted(into, static_cast<std::int64_t>(from.number), to)
+                                    : converted(into, from.number, to);
+    const double value = from.type->size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(from.number))
+                                              : std::bit_cast<double>(from.number);
+    return std::isnan(value) && to->is_integer() ? none : converted(into, value, to);
+}
+
+id fold_member(builder& into, const node& made) {
+    const node& whole = into[made.operands[0]];
+    if (whole.kind == op::compose) return whole.operands[made.number];
+    return whole.kind == op::zero ? into.zero(made.type) : none;
+}
+
+id fold_subscript(builder& into, const node& made) {
+    const auto index = into.known(made.operands[1]);
+    if (!index || static_cast<std::size_t>(*index) >= into.type_of(made.operands[0])->count) return none;
+    return into.member(made.operands[0], static_cast<std::size_t>(*index));
+}
+
+id fold_unary(builder& into, const node& made) {
+    const auto value = into.known(made.operands[0]);
+    if (!value) return none;
+    if (made.kind == op::logical_not) return into.boolean(*value == 0);
+    const auto flipped = ~static_cast<std::uint64_t>(*value);
+    return into.integer(made.type, static_cast<std::int64_t>(made.kind == op::negate ? flipped + 1 : flipped));
+}
+
+}  // namespace
+
+id fold(builder& into, const node& made) {
+    if (is_binary(made.kind)) return fold_binary(into, made);
+    switch (made.kind) {
+        case op::negate:
+        case op::bit_not:
+        case op::logical_not: return fold_unary(into, made);
+        case op::convert:
+            if (into.type_of(made.operands[0]) == made.type) return made.operands[0];
+            return fold_conversion(into, into[made.operands[0]], made.type);
+        case op::member: return fold_member(into, made);
+        case op::subscript: return fold_subscript(into, made);
+        case op::named: return into[made.operands[0]].kind == op::constant ? made.operands[0] : none;
+        default: return none;
+    }
+}
+
+}  // namespace quoth::detail::ir

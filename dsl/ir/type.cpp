@@ -1,0 +1,114 @@
+#include <quoth/ir/type.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <mutex>
+#include <numeric>
+#include <unordered_map>
+
+namespace quoth::detail::ir {
+namespace {
+
+type_ref intern(type described) {
+    static auto* const lock = new std::mutex;
+    static auto* const known = new std::unordered_map<std::string, type>;
+    std::string key = fmt::format("{} {} {} {}", described.name, described.size, described.align,
+                                  static_cast<const void*>(described.element));
+    for (const field& each : described.fields)
+        key += fmt::format(" {} {} {}", each.name, static_cast<const void*>(each.type), each.offset);
+    const std::lock_guard guard(*lock);
+    return &known->try_emplace(std::move(key), std::move(described)).first->second;
+}
+
+type_ref scalar(type_kind kind, const char* name, std::size_t bytes, bool is_signed) {
+    return intern({.kind = kind, .name = name, .size = bytes, .align = bytes, .is_signed = is_signed});
+}
+
+type_ref promoted(type_ref scalar) { return !scalar->is_floating() && scalar->size < 4 ? int_type() : scalar; }
+
+}  // namespace
+
+type_ref boolean_type() {
+    static const type_ref known = scalar(type_kind::boolean, "bool", 1, false);
+    return known;
+}
+
+type_ref integer_type(std::size_t bytes, bool is_signed) {
+    static const auto known = [] {
+        constexpr std::array names{"uchar", "char", "ushort", "short", "uint", "int", "ulong", "long"};
+        std::array<type_ref, names.size()> types{};
+        for (std::size_t i = 0; i < names.size(); ++i)
+            types[i] = scalar(type_kind::integer, names[i], std::size_t{1} << i / 2, i % 2 == 1);
+        return types;
+    }();
+    return known.at(2 * static_cast<std::size_t>(std::countr_zero(bytes)) + (is_signed ? 1 : 0));
+}
+
+type_ref floating_type(std::size_t bytes) {
+    static const std::array known{scalar(type_kind::floating, "float", 4, true),
+                                  scalar(type_kind::floating, "double", 8, true)};
+    return known.at(bytes / 8);
+}
+
+type_ref vector_type(type_ref lane, std::size_t lanes) {
+    const std::size_t size = lane->size * std::bit_ceil(lanes);
+    return intern({.kind = type_kind::vector,
+                   .name = fmt::format("{}{}", lane->name, lanes),
+                   .size = size,
+                   .align = size,
+                   .element = lane,
+                   .count = lanes});
+}
+
+type_ref array_type(type_ref element, std::size_t count) {
+    return intern({.kind = type_kind::array,
+                   .name = fmt::format("{}_x{}", element->name, count),
+                   .size = element->size * count,
+                   .align = element->align,
+                   .element = element,
+                   .count = count});
+}
+
+type_ref record_type(std::string name, std::vector<field> fields, std::size_t size, std::size_t align) {
+    const std::size_t count = fields.size();
+    return intern({.kind = type_kind::record,
+                   .name = std::move(name),
+                   .size = size,
+                   .align = align,
+                   .count = count,
+                   .fields = std::move(fields)});
+}
+
+type_ref shaped_like(type_ref shape, type_ref lane) {
+    return shape->is_vector() ? vector_type(lane, shape->count) : lane;
+}
+
+type_ref truth_type(type_ref operand) {
+    return operand->is_vector() ? shaped_like(operand, integer_type(operand->element->size, true)) : boolean_type();
+}
+
+type_ref common_type(type_ref a, type_ref b) {
+    a = promoted(a);
+    b = promoted(b);
+    if (a->is_floating() != b->is_floating()) return a->is_floating() ? a : b;
+    if (a->size != b->size) return a->size > b->size ? a : b;
+    return a->is_signed ? b : a;
+}
+
+std::vector<std::size_t> parts_by_offset(type_ref whole) {
+    std::vector<std::size_t> order(whole->count);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](std::size_t i) { return whole->offset_of(i); });
+    return order;
+}
+
+bool contains(type_ref whole, type_ref wanted) {
+    if (whole == wanted) return true;
+    if (whole->element != nullptr) return contains(whole->element, wanted);
+    return std::ranges::any_of(whole->fields, [&](const field& each) { return contains(each.type, wanted); });
+}
+
+}  // namespace quoth::detail::ir

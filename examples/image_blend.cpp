@@ -1,0 +1,72 @@
+// Blends two pictures, and reports their mean brightness.
+#include "image.hpp"
+
+#include <quoth/algorithm/reduce.hpp>
+
+#include <CLI/CLI.hpp>
+
+using namespace quoth;
+
+namespace {
+
+/// The colour multiplied by its opacity, which is the form in which colours can be mixed.
+val<float4> premultiplied(val<uchar4> pixel) {
+    const auto opacity = pixel.w / 255.0F;
+    return cast<float4>(pixel) * make<float4>(opacity, opacity, opacity, 1.0F);
+}
+
+/// `picture` stretched over the range, between its four nearest pixels.
+val<float4> sample(array<const uchar4, 2> picture, _2D r) {
+    const auto along = [&](int d) {
+        const auto scale = cast<float>(picture.extent(d)) / r.global_size(d);
+        return clamp((r.global_id(d) + 0.5F) * scale - 0.5F, 0.0F, picture.ubound(d));
+    };
+    const auto y = along(0), x = along(1);
+    const auto top = cast<int>(y), left = cast<int>(x);
+    const auto bottom = min(top + 1, picture.ubound(0)), right = min(left + 1, picture.ubound(1));
+    const auto in_row = [&](val<int> row) {
+        return mix(premultiplied(picture(row, left)), premultiplied(picture(row, right)), x - left);
+    };
+    return mix(in_row(top), in_row(bottom), y - top);
+}
+
+void blend(_2D r, val<float> weight, array<const uchar4, 2> a, array<const uchar4, 2> b, out_array<uchar4, 2> out) {
+    const auto mixed = mix(premultiplied(a[r]), sample(b, r), weight);
+    const auto scale = cond(mixed.w > 0, 255.0F / mixed.w, 0.0F);
+    out[r] = saturate_cast<uchar4>(mixed * make<float4>(scale, scale, scale, 1.0F) + 0.5F);
+}
+
+/// Rec. 601 luma, from 0 to 255. Whole thousandths add up exactly.
+double mean_brightness(const buffer<uchar4, 2>& picture) {
+    const auto luma = [](val<uchar4> pixel) { return 299 * pixel.x + 587 * pixel.y + 114 * pixel.z; };
+    return static_cast<double>(reduce(mapped(luma, picture), std::int64_t{0})) / 1000 /
+           static_cast<double>(picture.size());
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+    std::string first, second, output;
+    float weight = 0.5F;
+    CLI::App app("Blends two PNG or JPEG files. The second is stretched to the size of the first.");
+    app.add_option("A", first, "The first picture")->required();
+    app.add_option("B", second, "The second picture")->required();
+    app.add_option("OUT", output, "The PNG file to write")->required();
+    app.add_option("--weight", weight, "The share of B")->check(CLI::Range(0.0, 1.0))->capture_default_str();
+    CLI11_PARSE(app, argc, argv);
+
+    const image a = read_image(first), b = read_image(second);
+    const provider p;
+    const auto on_a = p.upload(a.pixels, a.rows, a.cols), on_b = p.upload(b.pixels, b.rows, b.cols);
+    const auto blended = p.alloc<uchar4>(a.rows, a.cols);
+    p.compile(quote("blend", {"weight", "a", "b", "out"}, blend))
+        .kernel(_2D(a.rows, a.cols), weight, on_a, on_b, blended);
+    write_png(output, {a.rows, a.cols, blended.to_host()});
+
+    fmt::print("{} x {} pixels, blended on {}\n", a.cols, a.rows, p.device().name);
+    fmt::print("mean brightness: A {:.2f}, B {:.2f}, blend {:.2f}\n", mean_brightness(on_a), mean_brightness(on_b),
+               mean_brightness(blended));
+} catch (const std::exception& e) {
+    fmt::print(stderr, "{}\n", e.what());
+    return 1;
+}

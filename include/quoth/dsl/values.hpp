@@ -1,0 +1,194 @@
+#pragma once
+
+#include <quoth/dsl/assignment.hpp>
+#include <quoth/dsl/members.hpp>
+
+namespace quoth {
+namespace detail {
+
+/// What initialises or is assigned to a `T` without a cast.
+template <class X, class T>
+concept initialises =
+    (value_like<X> && converts<value_t<X>, T>) || (!symbolic<X> && std::is_convertible_v<const X&, T>);
+
+template <class T, class X>
+ref converted(const X& x) {
+    if constexpr (!symbolic<X> && std::is_convertible_v<const X&, T>)
+        return record_conversion(operand_of(static_cast<T>(x)), type_of<T>());
+    else
+        return record_conversion(operand_of(x), type_of<T>());
+}
+
+template <class T, class X>
+ref assign(const val<T>& to, const X& x) {
+    if constexpr (initialises<X, T>)
+        return record_store(operand_of(to), {type_of<T>(), converted<T>(x)});
+    else
+        static_assert(never<X>, "the right side does not convert to the type of the left: use cast<T>(x) or make<T>()");
+    return {};
+}
+
+}  // namespace detail
+
+// These classes inherit a member for each of the user's, whose names may be those of our parameters.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
+/// The class behind `val<T>`: the value that an expression had where it was written.
+template <class T>
+class basic_val : public detail::members<T, basic_val, detail::symbol_of<T>> {
+    static_assert(detail::crosses<T>());
+    using quoth_base = detail::members<T, quoth::basic_val, detail::symbol_of<T>>;
+
+public:
+    /// @private
+    explicit basic_val(detail::ref at) : quoth_base(at) {}
+    /// The value that `other` has now, which later stores do not change.
+    basic_val(const basic_val& other) : quoth_base(detail::snapshot(detail::ref_of(other), detail::type_of<T>())) {}
+    /// Converts as C++ does implicitly. A host value becomes a constant of the kernel.
+    template <detail::initialises<T> X>
+        requires(!detail::symbolic_of<X, T>)
+    basic_val(const X& x) : quoth_base(detail::converted<T>(x)) {}
+
+    /// @private
+    void operator=(const basic_val&) const { static_assert(detail::writable<basic_val>()); }
+    /// @private
+    template <class X>
+    void operator=(const X&) const {
+        static_assert(detail::writable<basic_val>());
+    }
+    /// @private
+    explicit operator bool() const {
+        static_assert(detail::never<T>, "a symbolic value is not known while tracing: write if_, while_ or cond");
+        return false;
+    }
+
+    /// Lane or element `k` of a `vec` or a `std::array`.
+    auto operator[](detail::located_index k) const
+        requires detail::subscriptable<T>
+    {
+        const detail::ref part = detail::record_subscript(detail::operand_of(*this), k.value, k.where);
+        return val<detail::part_t<T, 0>>(detail::ref{part.trace, part.value});
+    }
+
+    /// Serves structured bindings. Otherwise write `get<I>(x)`.
+    template <std::size_t I>
+    [[nodiscard]] val<detail::part_t<T, I>> get() const {
+        return val<detail::part_t<T, I>>(detail::part_of<I>(*this));
+    }
+};
+
+/// The class behind `a[i]`: the element's value at that point, which can be assigned to until it is given a name.
+template <class T>
+class basic_element : public detail::members<T, basic_element, val<T>> {
+    using quoth_base = detail::members<T, quoth::basic_element, val<T>>;
+
+public:
+    /// @private
+    explicit basic_element(detail::ref at) : quoth_base(at) {}
+    /// The same value.
+    basic_element(const basic_element& other) : quoth_base(detail::ref_of(other)) {}
+
+    /// Stores `x`. It is taken by value, so that a variable is read before the index is traced: `a[i++] = i`.
+    template <class U>
+    basic_element operator=(val<U> x) && {
+        return basic_element(detail::assign(*this, x));
+    }
+    /// Stores a host value.
+    template <class X = T>
+        requires(!symbolic<X>)
+    basic_element operator=(const X& x) && {
+        return basic_element(detail::assign(*this, x));
+    }
+    /// Stores another element's value.
+    basic_element operator=(const basic_element& x) && { return basic_element(detail::assign(*this, x)); }
+    /// @private
+    void operator=(const basic_element&) const& { static_assert(detail::writable<basic_element&>()); }
+    /// @private
+    template <class X>
+    void operator=(const X&) & {
+        static_assert(detail::writable<basic_element&>());
+    }
+
+    /// Lane or element `k` of a `vec` or a `std::array`, to read or assign.
+    auto operator[](detail::located_index k) &&
+            requires detail::subscriptable<T>
+    {
+        return basic_element<detail::part_t<T, 0>>(
+            detail::record_subscript(detail::operand_of(*this), k.value, k.where));
+    }
+    /// Lane or element `k` of a named element, to read.
+    auto operator[](detail::located_index k) const&
+        requires detail::subscriptable<T>
+    {
+        return val<T>::operator[](k);
+    }
+};
+
+/// The class behind `var<T>`. Copying one makes a new variable.
+template <class T>
+class basic_var : public detail::members<T, basic_var, val<T>> {
+    using quoth_base = detail::members<T, quoth::basic_var, val<T>>;
+
+public:
+    /// @private
+    explicit basic_var(detail::ref at) : quoth_base(at) {}
+    /// A variable that starts as zero.
+    basic_var() : quoth_base(detail::record_variable(detail::type_of<T>())) {}
+    /// A new variable that starts with the value of `other`.
+    basic_var(const basic_var& other) : quoth_base(detail::record_variable(detail::operand_of(other))) {}
+    /// A variable that starts as `x`.
+    template <detail::initialises<T> X>
+    basic_var(const X& x) : quoth_base(detail::record_variable({detail::type_of<T>(), detail::converted<T>(x)})) {}
+
+    /// Stores the value of `x`.
+    basic_var& operator=(const basic_var& x) {
+        detail::assign(*this, x);
+        return *this;
+    }
+    /// Stores `x`, converted.
+    template <class X>
+    basic_var& operator=(const X& x) {
+        detail::assign(*this, x);
+        return *this;
+    }
+
+    using val<T>::operator[];
+    /// Lane or element `k` of a `vec` or a `std::array`, to read or assign.
+    auto operator[](detail::located_index k)
+        requires detail::subscriptable<T>
+    {
+        return basic_element<detail::part_t<T, 0>>(
+            detail::record_subscript(detail::operand_of(*this), k.value, k.where));
+    }
+
+    /// Serves structured bindings, which name the variable's own parts. Otherwise write `get<I>(x)`.
+    template <std::size_t I>
+    [[nodiscard]] var<detail::part_t<T, I>> get() const {
+        return var<detail::part_t<T, I>>(detail::part_of<I>(*this));
+    }
+};
+
+#pragma GCC diagnostic pop
+
+/// Names an element itself: `auto x = place(a[i]); x += 1;` changes `a`. The index is read once.
+template <symbolic X>
+var<value_t<X>> place(X&& element) {
+    static_assert(detail::writable<X>());
+    detail::ref at = detail::ref_of(element);
+    at.value = detail::ir::none;
+    return var<value_t<X>>(at);
+}
+
+/// Exchanges the values of two variables or elements.
+template <symbolic A, symbolic B>
+    requires std::is_same_v<value_t<A>, value_t<B>>
+void swap(A&& a, B&& b) {
+    auto first = place(std::forward<A>(a));
+    auto second = place(std::forward<B>(b));
+    const val<value_t<A>> held = first;
+    first = second;
+    second = held;
+}
+
+}  // namespace quoth

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace quoth {
+namespace detail {
+struct device_state;
+}
+
+/// What kind of processor a device is.
+enum class device_type { any, gpu, cpu, accelerator };
+
+/// The order of `devices()`, greatest first. `best` puts GPUs first, and then goes by cores and clock.
+enum class device_order { best, cores, memory, clock };
+
+/// An OpenCL device, as its driver describes it.
+class device {
+public:
+    std::string name;                     ///< Such as "NVIDIA H100 80GB HBM3".
+    std::string platform;                 ///< Such as "NVIDIA CUDA".
+    std::string vendor;                   ///< Who made it.
+    std::string driver;                   ///< The driver's version.
+    device_type type = device_type::any;  ///< Never `any`.
+    std::size_t cores = 0;                ///< Compute units.
+    std::size_t clock = 0;                ///< In MHz.
+    std::size_t memory = 0;               ///< In bytes.
+    std::size_t max_buffer = 0;           ///< The bytes in the largest buffer.
+    std::size_t local_memory = 0;         ///< The bytes that one group can have.
+    std::size_t max_group_size = 0;       ///< The items in the largest group.
+    int subgroup_size = 1;                ///< 32 on NVIDIA from Volta on, and 1 elsewhere.
+    bool has_double = false;              ///< Whether kernels may use `double`.
+    bool has_atomics64 = false;           ///< Whether kernels may use atomics of 64 bits.
+    bool groups_progress = false;         ///< Whether a group may wait for an earlier one.
+    std::vector<std::string> extensions;  ///< Such as "cl_khr_fp64".
+
+    /// @private
+    explicit device(const detail::device_state& state) : state_(&state) {}
+    /// @private
+    [[nodiscard]] const detail::device_state& state() const { return *state_; }
+    /// Whether both are the same device.
+    bool operator==(const device& other) const { return state_ == other.state_; }
+
+private:
+    const detail::device_state* state_;
+};
+
+/// Which devices to list. Names match whole and in any letter case, with `*` and `?` as wildcards.
+struct device_filter {
+    std::string platform = "*";                 ///< The platform's name.
+    device_type type = device_type::any;        ///< The kind of device.
+    std::string name = "*";                     ///< The device's name.
+    std::vector<std::string> extensions = {};   ///< All of these are needed.
+    device_order sort_by = device_order::best;  ///< The order of the list.
+};
+
+/// The devices of all platforms that pass `filter`. With no driver installed, there are none.
+std::vector<device> devices(const device_filter& filter = {});
+
+/// The device that `provider()` takes: the one that `QUOTH_DEVICE` names, or else the first of `devices()`.
+device default_device();
+
+/// "gpu", "cpu" and so on.
+const char* to_string(device_type type);
+
+}  // namespace quoth

@@ -1,0 +1,36 @@
+find_package(doctest CONFIG REQUIRED)
+
+# Tests are compiled without optimisation, and share one precompiled header, since they are mostly templates.
+add_library(test_support STATIC support/main.cpp)
+target_include_directories(test_support PUBLIC support)
+target_link_libraries(test_support PUBLIC quoth::quoth doctest::doctest fmt::fmt)
+target_compile_options(test_support PUBLIC -O0)
+quoth_warnings(test_support)
+
+add_library(test_header OBJECT support/support.cpp)
+target_link_libraries(test_header PUBLIC test_support)
+target_precompile_headers(test_header PRIVATE support/support.hpp)
+quoth_warnings(test_header)
+
+# Keeps the tests away from the user's own program cache.
+set(QUOTH_TEST_ENVIRONMENT QUOTH_CACHE=off)
+
+# quoth_tests(topic file.cpp...) makes one program, `test_<topic>`, and a CTest test `<topic>.<file>` for each file.
+function(quoth_tests topic)
+    add_executable(test_${topic} ${ARGN})
+    target_link_libraries(test_${topic} PRIVATE test_header)
+    target_precompile_headers(test_${topic} REUSE_FROM test_header)
+    quoth_warnings(test_${topic})
+    foreach(source ${ARGN})
+        get_filename_component(name ${source} NAME_WE)
+        add_test(NAME ${topic}.${name} COMMAND test_${topic} --source-file=*/${name}.cpp)
+        set_tests_properties(${topic}.${name} PROPERTIES
+            ENVIRONMENT "${QUOTH_TEST_ENVIRONMENT}" FAIL_REGULAR_EXPRESSION "test cases: +0 " TIMEOUT 900)
+    endforeach()
+endfunction()
+
+foreach(folder language runtime algorithm package bench)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()
