@@ -58,6 +58,21 @@ public:
                               {type->is_floating() ? out_.reinterpret(x, bits) : out_.convert(x, bits)}, true);
     }
 
+    id matrix_product(const std::vector<id>& operands) {
+        const char* name = context_.helpers.use("matrix_product", R"(float4 matrix_product(float4 a, float2 b, float4 c)
+{
+    const uint4 left = as_uint4(a);
+    const uint2 right = as_uint2(b);
+    float x = c.x, y = c.y, z = c.z, w = c.w;
+    asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+                 : "+f"(x), "+f"(y), "+f"(z), "+f"(w)
+                 : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(right.x), "r"(right.y));
+    return (float4)(x, y, z, w);
+}
+)");
+        return out_.intrinsic(name, out_.type_of(operands[2]), operands, true);
+    }
+
     id barrier() {
         const char* name = define("warp_barrier", R"(void warp_barrier(void)
 {{
@@ -130,6 +145,7 @@ id lower_subgroup_op(const primitive_context& context, const ir::node& operation
             return alone ? given[0] : lanes.shuffle(given[0], given[1], what == subgroup_op::shuffle_up);
         case subgroup_op::ballot: return out.convert(alone ? given[0] : lanes.ballot(given[0]), operation.type);
         case subgroup_op::match: return out.convert(alone ? out.integer(1) : lanes.match(given[0]), operation.type);
+        case subgroup_op::matrix_product: return lanes.matrix_product(given);
         case subgroup_op::barrier: break;
     }
     return alone ? ir::none : lanes.barrier();

@@ -102,6 +102,7 @@ device_state::device_state(cl_device_id handle) : id(handle), described(*this) {
         target.ptx = capability >= 70 ? capability : 0;
     }
     d.subgroup_size = target.subgroup_size();
+    d.has_tensor_cores = target.ptx >= 80;
     d.groups_progress = target.ptx != 0;
 
     const std::vector<std::size_t> extents = native.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();

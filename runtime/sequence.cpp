@@ -151,19 +151,21 @@ any_buffer sequence::scratch(std::size_t element_size, std::size_t count) {
     return {state_->commands.borrow_scratch(element_size * count), 0, element_size, {1, {count}}};
 }
 
-void sequence::clear(const any_buffer& buffer) {
-    if (buffer.shape.size() == 0) return;
-    enqueue_fill(state_->commands, buffer.memory->native(), buffer.offset * buffer.element_size,
-                 buffer.shape.size() * buffer.element_size, nullptr, 0);
+void sequence::fill(const any_buffer& buffer, const void* value) {
+    const std::size_t size = buffer.element_size;
+    if (buffer.shape.size() != 0)
+        enqueue_fill(state_->commands, buffer.memory->native(), buffer.offset * size, buffer.shape.size() * size, value,
+                     size);
 }
 
 void sequence::copy(const any_region& from, const any_region& into) { enqueue_copy(state_->commands, from, into); }
 
-void sequence::fetch(const any_buffer& from, void* host) {
+void sequence::read(const any_buffer& from, void* host) {
     enqueue_read(state_->commands, from.memory->native(), from.offset * from.element_size,
                  from.shape.size() * from.element_size, host, true);
-    finish().wait(state_->commands.where);
 }
+
+void sequence::wait() { finish().wait(state_->commands.where); }
 
 event sequence::finish() { return state_->commands.finish(false); }
 

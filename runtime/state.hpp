@@ -31,6 +31,11 @@ public:
         return found->second.first;
     }
 
+    std::size_t size() {
+        const std::lock_guard guard(lock_);
+        return entries_.size();
+    }
+
     void insert(std::string key, Value value) {
         const std::lock_guard guard(lock_);
         if (entries_.size() >= capacity_)

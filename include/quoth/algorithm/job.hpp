@@ -6,13 +6,6 @@
 
 namespace quoth::detail {
 
-/// A view inside a kernel.
-template <class Read>
-struct reader {
-    Read read;
-    auto operator[](const position& i) const { return read(i); }
-};
-
 // In a kernel, a buffer is an array, a view is a reader, and anything else is a value.
 
 template <class X>
@@ -45,6 +38,15 @@ buffer<T> flat(const buffer<T, Rank>& shaped) {
     return buffer<T>(flattened(shaped.erased()));
 }
 
+/// Stands where the user passed no `on(...)`.
+struct unordered {};
+
+template <class X>
+concept ordering = std::is_same_v<X, on> || std::is_same_v<X, unordered>;
+
+/// Stands for the `init` of a reduction or a scan that has none.
+enum class no_init : std::uint8_t {};
+
 class job : public sequence {
 public:
     using sequence::sequence;
@@ -58,6 +60,18 @@ public:
         return viewed;
     }
 
+    /// The binary operator on `T`s that the user passed, or `Default` if `on(...)` or nothing came in its place.
+    template <class Default, class T, class Op>
+    auto accept_operator(const Op& op) {
+        if constexpr (ordering<Op>) {
+            return Default{};
+        } else {
+            auto callable = symbolic_functor(op);
+            identify_function<val<T>, val<T>>(*this, callable);
+            return callable;
+        }
+    }
+
     /// Checks that `out` overlaps no more of `in` than is `allowed`.
     template <class In, class T, int Rank>
     void separate(const In& in, const buffer<T, Rank>& out, aliasing allowed = aliasing::none) const {
@@ -69,6 +83,13 @@ public:
     void match(const shape& in, const shape& out) const {
         if (!agree(in, out))
             refuse("the input is " + describe(in) + " but the output is " + describe(out), "Give them one shape.");
+    }
+
+    void require_room(std::size_t results, std::size_t room) const {
+        if (results > room)
+            refuse(
+                "there are " + std::to_string(results) + " results but the output has room for " + std::to_string(room),
+                "Pass a larger one.");
     }
 
     template <class T>
@@ -89,11 +110,25 @@ public:
         sequence::launch(name, &tag, constants, range.spec(), arguments_of(args...), traced);
     }
 
-    /// The one element of `result`, once all is done.
     template <class T>
-    T fetch(const buffer<T>& result, T into = {}) {
-        sequence::fetch(result.erased(), &into);
-        return into;
+    void fill(const buffer<T>& out, const T& value) {
+        sequence::fill(out.erased(), &value);
+    }
+
+    /// The one element of `result`, after the commands so far.
+    template <class T>
+    T read(const buffer<T>& result) {
+        alignas(T) std::array<std::byte, sizeof(T)> bytes{};
+        sequence::read(result.erased(), bytes.data());
+        return *std::launder(reinterpret_cast<const T*>(bytes.data()));
+    }
+
+    /// The same, at the end of the call.
+    template <class T>
+    T fetch(const buffer<T>& result) {
+        const T value = read(result);
+        wait();
+        return value;
     }
 
 private:
@@ -104,22 +139,6 @@ private:
         return list;
     }
 };
-
-/// Stands where the user passed no `on(...)`.
-struct unordered {};
-
-template <class X>
-concept ordering = std::is_same_v<X, on> || std::is_same_v<X, unordered>;
-
-// An algorithm's operator is optional, so `on(...)` may come in its place.
-
-template <class Default, class Op>
-auto operator_or(const Op& op) {
-    if constexpr (ordering<Op>)
-        return Default{};
-    else
-        return symbolic_functor(op);
-}
 
 template <class... Tail>
 const on* order_among(const Tail&... tail) {
@@ -150,6 +169,21 @@ inline std::int64_t wide(std::size_t count) { return static_cast<std::int64_t>(c
 
 /// `count` groups of `items`.
 inline _1D groups_of(int items, std::size_t count) { return _1D(count * static_cast<std::size_t>(items), items); }
+
+/// 0 to `count - 1`, in a loop that the driver unrolls, so that private arrays indexed by it stay in registers.
+inline loop_range<int> unrolled(int count) { return loop(count).unroll(); }
+
+/// The 64-bit id of this item's group.
+inline position group_of(const _1D& r) { return r.group_id<std::int64_t>(); }
+
+/// Whether a GPU's tiles have room for elements of these types. Larger ones take the CPU's shape, in small blocks.
+template <class... Ts>
+bool uses_tiles(const sequence& work) {
+    return work.kind() != device_kind::cpu && ((sizeof(Ts) <= 64) && ...);
+}
+
+/// The elements that one item takes where there are no tiles.
+inline int block_size(const sequence& work) { return work.kind() == device_kind::cpu ? any_cpu_tuning.block : 256; }
 
 /// `value(first)` to `value(first + count - 1)`, combined in order as a balanced tree.
 template <class T, class Value, class Op>

@@ -12,143 +12,164 @@
 namespace quoth {
 namespace detail {
 
-/// Stores the result of one group: with `init` if it is the only one.
-template <class T, class Op>
-void store_partial(const _1D& r, const array<T>& out, const val<T>& init, const val<T>& total, const Op& op) {
-    if_(r.num_groups() == 1, [&] { out[0] = op(init, total); }).else_([&] { out[r.group_id()] = total; });
-}
+/// A pass reduces each row of `n` elements to `parts` values; a flat input is one row. This is one group's place in it.
+template <class T, class In>
+struct row_part {
+    row_part(const position& worker, const In& all, const position& length, const position& parts_in_row)
+        : in(all),
+          n(length),
+          parts(parts_in_row),
+          index(worker),
+          row(divided(worker, parts_in_row)),
+          part(worker - row * parts),
+          start(row * n) {}
 
-/// The `own` values of the group's first `holders` items, combined and stored.
-template <class T, class Op>
-void finish_group(const _1D& r, const array<T>& out, const val<T>& init, const val<T>& own, const position& holders,
-                  const Op& op) {
-    const val<T> upto = group_inclusive_scan(own, op);
-    if_(r.local_id() == min(holders, r.local_size()) - 1, [&] { store_partial(r, out, init, upto, op); });
-}
+    /// Groups are counted in 32 bits, where division is several times faster.
+    static position divided(const position& a, const position& b) {
+        return cast<std::uint32_t>(a) / cast<std::uint32_t>(b);
+    }
 
-template <class T, class Op>
-auto reduce_strided(int group, int loads, const Op& op) {
-    return [=, &op](const _1D& r, const auto& in, const position& n, const val<T>& init, const array<T>& out) {
-        r.require_local_size(group);
-        const position tile = r.group_id<std::int64_t>() * (group * loads),
-                       stride = r.num_groups<std::int64_t>() * (group * loads);
-        var<std::int64_t> next = tile + r.local_id();
-        const auto whole_tile = [&] {
-            const position first = next;
-            return fold_tree<T>(
-                0, loads, [&](int k) { return val<T>(in[first + k * group]); }, op);
-        };
-        // With no identity to start from, an item starts from its first tile, or from its first element.
-        var<T> total;
-        if_(next + (loads - 1) * group < n, [&] {
-            total = whole_tile();
-            next += stride;
-        }).else_([&] {
-            total = in[min(next, n - 1)];
-            next = cond(next < n, next + group, n);
-        });
-        while_([&] { return next + (loads - 1) * group < n; },
-               [&] {
-                   total = op(total, whole_tile());
-                   next += stride;
-               });
-        for (auto i : loop(next, n, group)) total = op(total, val<T>(in[i]));
-        finish_group<T>(r, out, init, total, n - tile, op);
+    val<T> operator[](const position& i) const { return in[start + i]; }
+
+    /// With `init` if it is the row's only part.
+    template <class Init, class Op>
+    void store(const array<T>& out, const Init& init, const val<T>& total, const Op& op) const {
+        if constexpr (std::is_same_v<value_t<Init>, no_init>)
+            out[index] = total;
+        else
+            out[index] = cond(
+                parts == 1, [&] { return val<T>(op(init, total)); }, [&] { return total; });
+    }
+
+    /// Combines and stores the `own` values of the group's first `holders` items.
+    template <class Init, class Op>
+    void store(const _1D& r, const array<T>& out, const Init& init, const val<T>& own, const position& holders,
+               const Op& op) const {
+        const val<T> upto = group_inclusive_scan(own, op);
+        if_(r.local_id() == min(holders, r.local_size()) - 1, [&] { store(out, init, upto, op); });
+    }
+
+    const In& in;
+    position n, parts, index, row, part, start;
+};
+
+template <class T, class Op, class Row, class Init>
+void reduce_strided(const _1D& r, const Row& in, const Init& init, const array<T>& out, int group, int loads,
+                    const Op& op) {
+    const position tile = in.part * (group * loads), stride = in.parts * (group * loads), n = in.n;
+    var<std::int64_t> next = tile + r.local_id();
+    const auto tile_is_whole = [&] { return next + (loads - 1) * group < n; };
+    const auto take_tile = [&] {
+        const position first = next;
+        next += stride;
+        return fold_tree<T>(
+            0, loads, [&](int k) { return in[first + k * group]; }, op);
     };
+    // With no identity to start from, an item starts from its first tile, or from its first element.
+    var<T> total;
+    if_(tile_is_whole(), [&] { total = take_tile(); }).else_([&] {
+        total = in[min(next, n - 1)];
+        next += group;
+    });
+    while_(tile_is_whole, [&] {
+        const val<T> more = take_tile();
+        total = op(total, more);
+    });
+    for (auto i : loop(next, n, group)) total = op(total, in[i]);
+    in.store(r, out, init, total, n - tile, op);
 }
 
-template <class T, class Op>
-auto reduce_tiles(int group, int run, const Op& op) {
-    return [=, &op](const _1D& r, const auto& in, const position& n, const val<T>& init, const array<T>& out) {
-        r.require_local_size(group);
-        const position tile = r.group_id<std::int64_t>() * (group * run), first = tile + r.local_id() * run;
-        var<T> total;
-        if_(first + run <= n, [&] {
-            total = fold_tree<T>(
-                0, run, [&](int k) { return val<T>(in[first + k]); }, op);
-        }).else_([&] {
-            total = in[min(first, n - 1)];
-            for (auto i : loop(first + 1, n)) total = op(total, val<T>(in[i]));
-        });
-        finish_group<T>(r, out, init, total, (n - tile + (run - 1)) / run, op);
-    };
+template <class T, class Op, class Row, class Init>
+void reduce_tile(const _1D& r, const Row& in, const Init& init, const array<T>& out, int group, int run, const Op& op) {
+    const position tile = in.part * (group * run), first = tile + r.local_id() * run;
+    var<T> total;
+    if_(first + run <= in.n, [&] {
+        total = fold_tree<T>(
+            0, run, [&](int k) { return in[first + k]; }, op);
+    }).else_([&] {
+        total = in[min(first, in.n - 1)];
+        for (auto i : loop(first + 1, in.n)) total = op(total, in[i]);
+    });
+    in.store(r, out, init, total, (in.n - tile + (run - 1)) / run, op);
+}
+
+/// `element(0)` to `element(count - 1)`, of which there is at least one, combined by one item, `batch` at a time.
+template <class T, class Op, class Element>
+val<T> reduce_in_order(const Element& element, const position& count, int batch, const Op& op) {
+    const position batches = count / batch;
+    var<T> total = element(position(0));
+    for (auto b : loop(batches)) {
+        const val<T> part = fold_tree<T>(
+            0, batch, [&](int k) { return val<T>(element(b * batch + k)); }, op);
+        total = cond(
+            b == 0, [&] { return part; }, [&] { return val<T>(op(total, part)); });
+    }
+    for (auto i : loop(max(batches * batch, 1), count)) total = op(total, val<T>(element(i)));
+    return total;
 }
 
 /// Elements `first` to `end - 1` of `in`, of which there is at least one, combined by one item of a CPU.
 template <class T, class Op, class In>
-val<T> reduce_run(const In& in, const position& first, const position& end, const Op& op) {
-    const int lanes = commutes<Op, T> ? fitting<T>(any_cpu_tuning.reduce_bytes, 64) : fitting<T>(128, 16);
-    const position rows = (end - first) / lanes;
-    var<T> total = in[first];
-    if_(rows > 0, [&] {
-        if constexpr (commutes<Op, T>) {
-            // Independent accumulators, which the driver turns into vector registers.
+val<T> reduce_block(const In& in, const position& first, const position& end, const Op& op) {
+    if constexpr (commutes<Op, T>) {
+        // Independent accumulators, which the driver turns into vector registers.
+        const int lanes =
+            static_cast<int>(std::bit_floor(static_cast<unsigned>(fitting<T>(any_cpu_tuning.reduce_bytes, 64))));
+        const position rows = (end - first) / lanes;
+        var<T> total = in[first];
+        if_(rows > 0, [&] {
             private_array<T> sums(lanes);
             for (auto k : loop(lanes)) sums[k] = in[first + k];
             for (auto row : loop(1, rows))
                 for (auto k : loop(lanes)) sums[k] = op(val<T>(sums[k]), val<T>(in[first + row * lanes + k]));
-            for (int half = static_cast<int>(std::bit_ceil(static_cast<unsigned>(lanes))) / 2, live = lanes; half > 0;
-                 live = half, half /= 2)
-                for (auto k : loop(live - half)) sums[k] = op(val<T>(sums[k]), val<T>(sums[k + half]));
+            for (int half = lanes / 2; half > 0; half /= 2)
+                for (auto k : loop(half)) sums[k] = op(val<T>(sums[k]), val<T>(sums[k + half]));
             total = sums[0];
-        } else {
-            for (auto row : loop(rows)) {
-                const val<T> part = fold_tree<T>(
-                    0, lanes, [&](int k) { return val<T>(in[first + row * lanes + k]); }, op);
-                if_(row == 0, [&] { total = part; }).else_([&] { total = op(total, part); });
-            }
-        }
-    });
-    for (auto i : loop(first + max(rows * lanes, 1), end)) total = op(total, val<T>(in[i]));
-    return total;
-}
-
-template <class T, class Op>
-auto reduce_blocks(int block, const Op& op) {
-    return [=, &op](const _1D& r, const auto& in, const position& n, const val<T>& init, const array<T>& out) {
-        r.require_local_size(1);
-        const position first = r.group_id<std::int64_t>() * block;
-        store_partial(r, out, init, reduce_run<T>(in, first, min(first + block, n), op), op);
-    };
-}
-
-/// Leaves the result in `out`. `op` has been identified.
-template <class T, view In, class Op>
-void reduce_to(job& work, const In& in, const buffer<T>& out, const T& init, const Op& op) {
-    const std::size_t n = in.shape().size();
-    const auto pass = [&](int group, int per_item, std::size_t groups, const auto& kernel) {
-        const buffer<T> partials = groups == 1 ? out : work.scratch<T>(groups);
-        work.launch("reduce", groups_of(group, groups), {group, per_item}, kernel, in, wide(n), init, partials);
-        if (groups > 1) reduce_to(work, as_view(partials), out, init, op);
-    };
-    if (n == 0)
-        return work.launch(
-            "store", _1D(1), {}, [](const _1D&, const val<T>& x, const array<T>& to) { to[0] = x; }, init, out);
-    if (work.kind() == device_kind::cpu)
-        return pass(1, any_cpu_tuning.block, divide_up(n, any_cpu_tuning.block),
-                    reduce_blocks<T>(any_cpu_tuning.block, op));
-
-    const gpu_tuning& tuned = gpu_tuning_of(work);
-    const int group = group_within(work.device(), tuned.group, sizeof(T));
-    const int per_item =
-        std::max(fitting<T>(commutes<Op, T> ? tuned.reduce_bytes : tuned.ordered_bytes, 16), 256 / group);
-    const std::size_t tiles = divide_up(n, static_cast<std::size_t>(group) * static_cast<std::size_t>(per_item));
-    if constexpr (commutes<Op, T>) {
-        // A second launch costs more than a few more rounds of one group.
-        const std::size_t most = work.device().cores * static_cast<std::size_t>(tuned.groups_per_core);
-        pass(group, per_item, tiles <= 4 ? 1 : std::min(tiles, most), reduce_strided<T>(group, per_item, op));
+        });
+        for (auto i : loop(first + max(rows * lanes, 1), end)) total = op(total, val<T>(in[i]));
+        return total;
     } else {
-        pass(group, per_item, tiles, reduce_tiles<T>(group, per_item, op));
+        return reduce_in_order<T>([&](const position& i) { return in[first + i]; }, end - first, fitting<T>(128, 16),
+                                  op);
     }
 }
 
-template <class T, input In, class Op>
-T reduce_value(job& work, const In& in, const T& init, const Op& op) {
-    const auto viewed = work.accept(in);
-    identify_function<val<T>, val<T>>(work, op);
-    const buffer<T> result = work.scratch<T>(1);
-    reduce_to(work, viewed, result, init, op);
-    return work.fetch(result, init);
+/// Reduces each of `out.size()` rows of `in`. `op` has been identified.
+template <class T, view In, class Init, class Op>
+void reduce_rows(job& work, const In& in, const buffer<T>& out, const Init& init, const Op& op) {
+    const std::size_t rows = out.size(), n = in.shape().size() / std::max<std::size_t>(rows, 1);
+    if constexpr (std::is_same_v<Init, T>)
+        if (n == 0) return work.fill(out, init);
+
+    const gpu_tuning& tuned = gpu_tuning_of(work);
+    const bool tiled = uses_tiles<T>(work);
+    const int group = tiled ? group_within(work.device(), rows > 1 && n < 2048 ? 32 : tuned.group, sizeof(T)) : 1;
+    const int per_item =
+        tiled ? fitting<T>(commutes<Op, T> ? tuned.reduce_bytes : tuned.ordered_bytes, 16) : block_size(work);
+    std::size_t parts = divide_up(n, group * per_item);
+    // A second launch costs more than a few more rounds of one group.
+    if (tiled && commutes<Op, T>)
+        parts = parts <= 4
+                    ? 1
+                    : std::min(parts,
+                               divide_up(work.device().cores * static_cast<std::size_t>(tuned.groups_per_core), rows));
+
+    const auto kernel = [&](const _1D& r, const auto& all, const position& length, const position& parts_in_row,
+                            const val<Init>& first, const array<T>& to) {
+        r.require_local_size(group);
+        const row_part<T, std::remove_cvref_t<decltype(all)>> own(group_of(r), all, length, parts_in_row);
+        if (!tiled)
+            own.store(to, first, reduce_block<T>(own, own.part * per_item, min((own.part + 1) * per_item, length), op),
+                      op);
+        else if constexpr (commutes<Op, T>)
+            reduce_strided(r, own, first, to, group, per_item, op);
+        else
+            reduce_tile(r, own, first, to, group, per_item, op);
+    };
+    const buffer<T> partials = parts == 1 ? out : work.scratch<T>(rows * parts);
+    work.launch("reduce", groups_of(group, rows * parts), {group, per_item}, kernel, in, wide(n), wide(parts), init,
+                partials);
+    if (parts > 1) reduce_rows(work, as_view(partials), out, init, op);
 }
 
 struct reduce_function {
@@ -156,7 +177,10 @@ struct reduce_function {
     T operator()(const In& in, const T& init, const Op& op = {}, const Order& order = {},
                  location where = location::current()) const {
         job work("reduce", owner_of(in, where), order_among(op, order), where);
-        return reduce_value(work, in, init, operator_or<std::plus<>>(op));
+        const auto viewed = work.accept(in);
+        const buffer<T> result = work.scratch<T>(1);
+        reduce_rows(work, viewed, result, init, work.accept_operator<std::plus<>, T>(op));
+        return work.fetch(result);
     }
 };
 
@@ -166,13 +190,11 @@ struct reduce_into_function {
                     const Order& order = {}, location where = location::current()) const {
         job work("reduce_into", owner_of(in, where), order_among(op, order), where);
         const auto viewed = work.accept(in);
-        const auto combine = operator_or<std::plus<>>(op);
         work.separate(viewed, out);
         if (out.size() != 1)
             work.refuse("the output has " + std::to_string(out.size()) + " elements",
                         "Pass a buffer or a slice of one.");
-        identify_function<val<T>, val<T>>(work, combine);
-        reduce_to(work, viewed, flat(out), init, combine);
+        reduce_rows(work, viewed, flat(out), init, work.accept_operator<std::plus<>, T>(op));
         return conclude<Op, Order>(work);
     }
 };

@@ -9,32 +9,87 @@
 
 namespace quoth::detail {
 
+/// The shape of a group's share of the input.
+struct tile_tuning {
+    int subgroups;  ///< In a group.
+    int bytes;      ///< That each item holds.
+};
+
 struct gpu_tuning {
     int group;            ///< Items in a group, unless a row below says otherwise.
     int groups_per_core;  ///< For a kernel whose groups stride over the input.
     int reduce_bytes;     ///< That an item has in flight.
     int ordered_bytes;    ///< That an item reads in a row, where the operator does not commute.
+    int window;           ///< How many blocks of tiles a look-back reads at once.
+    tile_tuning scan;
+    int scan_run_bytes;  ///< That an item scans by itself between two subgroup scans.
+    tile_tuning copy_if;
+    tile_tuning runs;    ///< For `reduce_by_key`, in bytes of values.
+    int runs_run_bytes;  ///< As `scan_run_bytes`.
+    int histogram_group;
+    tile_tuning radix, radix_pairs;
+    tile_tuning merge;
+    int transpose_side, transpose_group;
+    int fft_bytes;  ///< Of points that a group holds.
 };
 
 struct cpu_tuning {
-    int block;         ///< Elements that one item takes.
-    int reduce_bytes;  ///< Of independent accumulators.
+    int block;            ///< Elements that one item takes.
+    int reduce_bytes;     ///< Of independent accumulators.
+    int blocks_per_core;  ///< Where each block has a table of its own.
+    int transpose_side;
+    int fft_points;  ///< In the longest pass.
 };
 
 /// Measured on an H100.
-inline constexpr gpu_tuning nvidia_tuning{
+inline gpu_tuning nvidia_tuning{
     .group = 256,
     .groups_per_core = 8,  // 2,048 items fill a multiprocessor.
     .reduce_bytes = 64,    // Memory needs about 32 KiB in flight on each multiprocessor.
     .ordered_bytes = 64,   // Lanes further apart than this touch too many cache lines at once.
+    .window = 8,
+    .scan = {4, 256},
+    .scan_run_bytes = 32,
+    .copy_if = {8, 128},
+    .runs = {8, 64},
+    .runs_run_bytes = 16,
+    .histogram_group = 512,
+    .radix = {12, 72},
+    .radix_pairs = {12, 72},
+    .merge = {16, 92},
+    .transpose_side = 64,
+    .transpose_group = 512,
+    .fft_bytes = 32 << 10,
 };
 
-/// For any other GPU: within the 32 KiB of local memory that OpenCL promises.
-inline constexpr gpu_tuning portable_gpu_tuning = nvidia_tuning;
+/// For any other GPU, where a subgroup is one item. Not measured: these fit the 32 KiB of local memory that OpenCL
+/// promises, and keep an item's run within a cache line.
+inline constexpr gpu_tuning portable_gpu_tuning{
+    .group = 256,
+    .groups_per_core = 8,
+    .reduce_bytes = 64,
+    .ordered_bytes = 64,
+    .window = 1,
+    .scan = {256, 32},
+    .scan_run_bytes = 32,
+    .copy_if = {256, 32},
+    .runs = {256, 32},
+    .runs_run_bytes = 32,
+    .histogram_group = 256,
+    .radix = {256, 28},
+    .radix_pairs = {256, 28},
+    .merge = {128, 44},
+    .transpose_side = 32,
+    .transpose_group = 256,
+    .fft_bytes = 16 << 10,
+};
 
 inline constexpr cpu_tuning any_cpu_tuning{
-    .block = 8192,        // Keeps a float sum's chains short, and the cost of a group out of sight.
-    .reduce_bytes = 256,  // Four of the widest vector registers hide an addition's latency.
+    .block = 8192,         // Keeps a float sum's chains short, and the cost of a group out of sight.
+    .reduce_bytes = 256,   // Four of the widest vector registers hide an addition's latency.
+    .blocks_per_core = 4,  // Enough to even out the cores' loads.
+    .transpose_side = 16,  // A cache line of floats each way; larger tiles collide in the cache on round sizes.
+    .fft_points = 1024,    // Eight rows of these, twice over, stay in the second-level cache.
 };
 
 inline const gpu_tuning& gpu_tuning_of(const sequence& work) {
@@ -47,14 +102,37 @@ constexpr int fitting(int bytes, int most) {
     return std::clamp(bytes / static_cast<int>(sizeof(T)), 1, most);
 }
 
-/// The largest power of two, up to `wanted`, for which a group can keep `bytes_per_item` in local memory.
+/// The local memory that a kernel may count on for its tile, with a little left for its bookkeeping.
+inline std::size_t local_room(const device& on) { return std::min<std::size_t>(on.local_memory, 48 << 10) - 256; }
+
+/// `wanted`, halved until the device allows the group and it can keep `bytes_per_item` in local memory.
 inline int group_within(const device& on, int wanted, std::size_t bytes_per_item) {
-    const std::size_t room =
-        std::min<std::size_t>(on.local_memory, 48 << 10) * 15 / 16 / std::max<std::size_t>(bytes_per_item, 1);
-    return static_cast<int>(std::bit_floor(
-        std::clamp<std::size_t>(std::min(room, on.max_group_size), 1, static_cast<std::size_t>(wanted))));
+    const std::size_t most = std::min(local_room(on) / std::max<std::size_t>(bytes_per_item, 1), on.max_group_size);
+    while (wanted > 1 && static_cast<std::size_t>(wanted) > most) wanted /= 2;
+    return wanted;
 }
 
 constexpr std::size_t divide_up(std::size_t count, std::size_t by) { return (count + by - 1) / by; }
+constexpr std::size_t divide_up(std::size_t count, int by) { return divide_up(count, static_cast<std::size_t>(by)); }
+
+/// How a group of whole subgroups cuts its tile: each subgroup takes a contiguous share.
+struct tiling {
+    int lanes;
+    int subgroups;
+    int per_item;
+
+    [[nodiscard]] int group() const { return lanes * subgroups; }
+    [[nodiscard]] int share() const { return lanes * per_item; }
+    [[nodiscard]] int tile() const { return group() * per_item; }
+};
+
+/// The tuned shape for elements of `T`, cut down until each item can have `local_bytes` of local memory.
+template <class T>
+tiling tiling_for(const device& on, const tile_tuning& tuned, int most_per_item, std::size_t local_bytes_per_element) {
+    const int per_item = fitting<T>(tuned.bytes, most_per_item), lanes = on.subgroup_size;
+    const std::size_t bytes =
+        local_bytes_per_element * static_cast<std::size_t>(per_item) + (lanes == 1 ? 2 * sizeof(T) + 32 : 0);
+    return {lanes, std::max(group_within(on, tuned.subgroups * lanes, bytes) / lanes, 1), per_item};
+}
 
 }  // namespace quoth::detail

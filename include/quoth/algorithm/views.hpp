@@ -33,6 +33,7 @@ public:
     explicit buffer_view(const any_buffer& viewed) : flat_(flattened(viewed)), shape_(viewed.shape) {}
 
     [[nodiscard]] const detail::shape& shape() const { return shape_; }
+    [[nodiscard]] const any_buffer& elements() const { return flat_; }
     [[nodiscard]] const std::shared_ptr<provider_state>& owner(location where) const { return flat_.owner(where); }
     void gather(argument_list& into) const { into.add_array(flat_, type_of<T>(), true, true); }
     void identify(sequence&) const {}
@@ -109,6 +110,25 @@ struct whole_view : constant_view {
             else
                 return elements;
         };
+    }
+};
+
+/// A view inside a kernel.
+template <class Read>
+struct reader {
+    Read read;
+    auto operator[](const position& i) const { return read(i); }
+};
+
+/// All of a view, to be indexed at will.
+template <class View>
+struct indexable : constant_view {
+    View all;
+
+    void gather(argument_list& into) const { all.gather(into); }
+    auto receive(const ref*& next) const {
+        return
+            [elements = reader<decltype(all.receive(next))>{all.receive(next)}](const position&) { return elements; };
     }
 };
 

@@ -9,6 +9,7 @@
 #include <quoth/dsl/debug.hpp>
 #include <quoth/dsl/functions.hpp>
 #include <quoth/dsl/groups.hpp>
+#include <quoth/dsl/matrix.hpp>
 #include <quoth/dsl/operators.hpp>
 #include <quoth/dsl/parts.hpp>
 #include <quoth/dsl/random.hpp>

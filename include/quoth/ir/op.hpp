@@ -122,6 +122,6 @@ enum class space : std::uint8_t { global, local, constant, private_ };
 
 enum class atomic_op : std::uint8_t { add, sub, min, max, and_, or_, xor_, exchange, compare_exchange, load, store };
 
-enum class subgroup_op : std::uint8_t { shuffle, shuffle_up, ballot, match, barrier };
+enum class subgroup_op : std::uint8_t { shuffle, shuffle_up, ballot, match, matrix_product, barrier };
 
 }  // namespace quoth::detail::ir

@@ -32,6 +32,7 @@ public:
     int subgroup_size = 1;                ///< 32 on NVIDIA from Volta on, and 1 elsewhere.
     bool has_double = false;              ///< Whether kernels may use `double`.
     bool has_atomics64 = false;           ///< Whether kernels may use atomics of 64 bits.
+    bool has_tensor_cores = false;        ///< Whether `subgroup_matrices` are multiplied in hardware.
     bool groups_progress = false;         ///< Whether a group may wait for an earlier one.
     std::vector<std::string> extensions;  ///< Such as "cl_khr_fp64".
 

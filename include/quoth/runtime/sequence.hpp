@@ -56,11 +56,14 @@ public:
 
     /// Memory from the provider's pool, with unspecified contents.
     any_buffer scratch(std::size_t element_size, std::size_t count);
-    void clear(const any_buffer& buffer);
+    /// A null `value` is all zeros.
+    void fill(const any_buffer& buffer, const void* value);
     void copy(const any_region& from, const any_region& into);
-    /// Reads `from` and waits for the whole sequence.
-    void fetch(const any_buffer& from, void* host);
+    /// Waits for the commands so far.
+    void read(const any_buffer& from, void* host);
     event finish();
+    /// Ends a call that has read its result.
+    void wait();
 
 private:
     struct state;

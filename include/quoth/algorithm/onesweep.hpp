@@ -1,0 +1,253 @@
+// Radix sort where groups may wait for each other (Adinets and Merrill, 2022). One pass counts all digits; then each
+// digit takes one pass, in which a tile ranks its keys with ballots and looks back, bin by bin, for their places.
+//
+// Scratch: a copy of the input, and a word for each bin of each tile: 4% more for 32-bit keys, 15% for bytes.
+#pragma once
+
+#include <quoth/algorithm/chain.hpp>
+#include <quoth/algorithm/histogram.hpp>
+#include <quoth/algorithm/radix.hpp>
+
+namespace quoth::detail {
+
+/// A status word is a flag above a count. Longer inputs go in portions whose counts fit.
+inline constexpr std::uint32_t own_count = 1U << 30, running_count = 1U << 31, count_mask = own_count - 1;
+
+/// The lanes that have the same digit. A ballot for each bit is faster than `subgroup_match`.
+inline val<std::uint32_t> lanes_with(const val<int>& digit, int bins, int lanes) {
+    var<std::uint32_t> same = lanes == 32 ? ~0U : (1U << lanes) - 1;
+    for (int bit = 1; bit < bins; bit *= 2) {
+        const val<bool> set = (digit & bit) != 0;
+        const val<std::uint32_t> votes = subgroup_ballot<std::uint32_t>(set);
+        same &= cond(set, votes, ~votes);
+    }
+    return same;
+}
+
+/// One tile's pass. `Place` holds an index into the output.
+template <class K, class V, class Place>
+class onesweep_tile {
+public:
+    /// Larger values go straight to their places, since each fills much of a memory transaction by itself.
+    static constexpr bool stages_values = sizeof(V) <= 8 && !std::is_same_v<V, no_value>;
+    static constexpr std::size_t staged_bytes = std::max(sizeof(K), stages_values ? sizeof(V) : 1);
+
+    onesweep_tile(const _1D& r, const tiling& cut, const digit_of<K>& digit, const position& n)
+        : r_(r),
+          cut_(cut),
+          digit_(digit),
+          bins_(digit.bins),
+          start_(group_of(r) * cut.tile()),
+          valid_(min(n - start_, cut.tile())),
+          first_(r.subgroup_id() * cut.share() + r.lane_id()),
+          keys_(cut.per_item),
+          next_(cut.subgroups * bins_),
+          target_(bins_),
+          staged_(divide_up(static_cast<std::size_t>(cut.tile()) * staged_bytes, 8)) {}
+
+    void run(const array<const K>& keys, const array<const V>& values, const array<K>& keys_out,
+             const array<V>& values_out, const array<const std::int64_t>& starts,
+             const array<std::int64_t>& next_starts, const array<std::uint32_t>& status) {
+        const val<int> item = r_.local_id();
+        const array<K> staged = staged_.template as<K>();
+        load_and_count(keys);
+        const position word = group_of(r_) * bins_ + item;
+        var<int> count;
+        if_(item < bins_, [&] {
+            for (auto s : unrolled(cut_.subgroups)) count += next_[s * bins_ + item];
+            // Posting before the ranking means that later tiles rarely wait.
+            atomic_store(status[word], own_count | cast<std::uint32_t>(count), std::memory_order_relaxed);
+        });
+        const val<int> bin_start = lay_out_bins(count);
+
+        const private_array<int> ranks(cut_.per_item);
+        for (auto k : unrolled(cut_.per_item)) {
+            ranks[k] = rank(digit_(keys_[k]));
+            staged[ranks[k]] = keys_[k];
+        }
+        if_(item < bins_, [&] {
+            const val<std::uint32_t> before = look_back(status, word);
+            atomic_store(status[word], running_count | (before + count), std::memory_order_relaxed);
+            target_[item] = starts[item] + before - bin_start;
+            if_(r_.group_id() == r_.num_groups() - 1, [&] { next_starts[item] = starts[item] + before + count; });
+        });
+        barrier();
+
+        const private_array<Place> places(cut_.per_item);
+        for_valid(item, cut_.group(), [&](const val<int>& k, const val<int>& i) {
+            const val<K> key = staged[i];
+            places[k] = target_[digit_(key)] + i;
+            keys_out[places[k]] = key;
+        });
+        if constexpr (stages_values) {
+            const private_array<V> held(cut_.per_item);
+            for_valid(first_, cut_.lanes, [&](const val<int>& k, const val<int>& i) { held[k] = values[start_ + i]; });
+            barrier();
+            for (auto k : unrolled(cut_.per_item)) staged_.template as<V>()[ranks[k]] = held[k];
+            barrier();
+            for_valid(item, cut_.group(), [&](const val<int>& k, const val<int>& i) {
+                values_out[places[k]] = staged_.template as<V>()[i];
+            });
+        } else if constexpr (!std::is_same_v<V, no_value>) {
+            for_valid(first_, cut_.lanes, [&](const val<int>& k, const val<int>& i) {
+                values_out[cast<Place>(target_[digit_(keys_[k])] + ranks[k])] = values[start_ + i];
+            });
+        }
+    }
+
+private:
+    template <class Visit>
+    void for_valid(const val<int>& first, int step, const Visit& visit) const {
+        if_(valid_ == cut_.tile(), [&] {
+            for (auto k : unrolled(cut_.per_item)) visit(k, first + k * step);
+        }).else_([&] {
+            for (auto k : unrolled(cut_.per_item)) if_(first + k * step < valid_, [&] { visit(k, first + k * step); });
+        });
+    }
+
+    /// The key that comes after all others, which pads the last tile.
+    [[nodiscard]] val<K> last_key() const {
+        using bits = unsigned_of_size<sizeof(K)>;
+        if constexpr (std::is_floating_point_v<K>)
+            return std::numeric_limits<K>::quiet_NaN();
+        else
+            return cast<K>(cast<bits>(~ordered_bits(cast<K>(bits{0}), digit_.descending)));
+    }
+
+    void load_and_count(const array<const K>& keys) {
+        for (auto k : unrolled(cut_.per_item)) keys_[k] = last_key();
+        for_valid(first_, cut_.lanes, [&](const val<int>& k, const val<int>& i) { keys_[k] = keys[start_ + i]; });
+        for (auto b : unrolled(bins_ / cut_.lanes)) own_bin(b * cut_.lanes + r_.lane_id()) = 0;
+        subgroup_barrier();
+        for (auto k : unrolled(cut_.per_item)) atomic_add(own_bin(digit_(keys_[k])), 1);
+        barrier();
+    }
+
+    [[nodiscard]] basic_element<int> own_bin(const val<int>& bin) const {
+        return next_[r_.subgroup_id() * bins_ + bin];
+    }
+
+    /// Turns each subgroup's counts into its first places in the tile, and returns that of this item's bin.
+    val<int> lay_out_bins(const val<int>& count) {
+        const val<int> upto = subgroup_inclusive_scan(count, std::plus<>{});
+        const auto within = across_subgroups<int>(r_, cut_, subgroup_shuffle(upto, cut_.lanes - 1), std::plus<>{});
+        const val<int> bin_start = upto - count + cond(r_.subgroup_id() > 0, within.before, 0);
+        if_(r_.local_id() < bins_, [&] {
+            var<int> place = bin_start;
+            for (auto s : unrolled(cut_.subgroups)) {
+                const val<int> here = next_[s * bins_ + r_.local_id()];
+                next_[s * bins_ + r_.local_id()] = place;
+                place += here;
+            }
+        });
+        barrier();
+        return bin_start;
+    }
+
+    val<int> rank(const val<int>& digit) const {
+        const val<std::uint32_t> same = lanes_with(digit, bins_, cut_.lanes);
+        const val<int> leader = 31 - clz(same), below = popcount(same & ((1U << r_.lane_id()) - 1));
+        var<int> place;
+        if_(r_.lane_id() == leader, [&] { place = atomic_add(own_bin(digit), below + 1); });
+        return subgroup_shuffle(place, leader) + below;
+    }
+
+    val<std::uint32_t> look_back(const array<std::uint32_t>& status, const position& word) const {
+        var<std::uint32_t> before, seen;
+        var<std::int64_t> earlier = word - bins_;
+        while_([&] { return earlier >= 0 && seen < running_count; },
+               [&] {
+                   while_([&] { return (seen = atomic_load(status[earlier], std::memory_order_relaxed)) < own_count; },
+                          [] {});
+                   before += seen & count_mask;
+                   earlier -= bins_;
+               });
+        return before;
+    }
+
+    _1D r_;
+    tiling cut_;
+    digit_of<K> digit_;
+    int bins_;
+    position start_;
+    val<int> valid_, first_;
+    private_array<K> keys_;
+    local_array<int> next_;  ///< For each subgroup and bin: a count, and later the next free place.
+    local_array<Place> target_;
+    local_array<std::uint64_t> staged_;
+};
+
+/// The first place of each bin, for each digit.
+template <class K>
+buffer<std::int64_t> digit_starts(job& work, const buffer<const K>& keys, int bits, bool descending) {
+    const int bins = 1 << bits, digits = 8 * static_cast<int>(sizeof(K)) / bits;
+    const sweep shape(work, keys.size(), sizeof(K));
+    const buffer<std::int64_t> counts = work.scratch<std::int64_t>(static_cast<std::size_t>(digits) << bits);
+    work.fill(counts, std::int64_t{0});
+    const auto count = [&](const _1D& r, const auto& in, const position& n, const array<std::int64_t>& totals) {
+        r.require_local_size(shape.group);
+        const int copies = 4;  // Neighbouring lanes count in different banks.
+        const local_array<std::uint32_t> own(digits * bins * copies);
+        for (auto i : loop(r.local_id(), own.size(), shape.group)) own[i] = 0U;
+        barrier();
+        visit_all(r, shape.group, shape.loads, in, n, [&](const val<K>& key) {
+            for (auto d : unrolled(digits))
+                atomic_add(own[(d * bins + digit_of<K>{d * bits, bins, descending}(key)) * copies +
+                               (r.local_id() & (copies - 1))],
+                           1U);
+        });
+        barrier();
+        for (auto b : loop(r.local_id(), digits * bins, shape.group))
+            atomic_add(totals[b], fold_tree<std::uint32_t>(
+                                      0, copies, [&](int c) { return own[b * copies + c]; }, std::plus<>{}));
+    };
+    work.launch("count_digits", groups_of(shape.group, shape.groups), {shape.group, shape.loads, bits, descending},
+                count, as_view(keys), wide(keys.size()), counts);
+    const auto scan = [&](const _1D& r, const array<std::int64_t>& totals) {
+        r.require_local_size(bins);
+        totals[r] = group_exclusive_scan(totals[r], 0, std::plus<>{});
+    };
+    work.launch("digit_starts", groups_of(bins, static_cast<std::size_t>(digits)), {bits}, scan, counts);
+    return counts;
+}
+
+template <class K, class V>
+void onesweep(job& work, sort_arrays<K, V>& data, bool descending) {
+    // An item looks back for each bin, so the few items of subgroups of one have few bins.
+    const int lanes = work.device().subgroup_size, bits = lanes == 1 ? 2 : 8, bins = 1 << bits;
+    const tile_tuning& tuned = data.has_values ? gpu_tuning_of(work).radix_pairs : gpu_tuning_of(work).radix;
+    const std::size_t n = data.keys.size(), staged_bytes = onesweep_tile<K, V, int>::staged_bytes;
+    const std::size_t room =
+        local_room(work.device()) - static_cast<std::size_t>((tuned.subgroups + 2) * bins) * sizeof(int);
+    const int fits = static_cast<int>(room / staged_bytes) / (tuned.subgroups * lanes);
+    const tiling cut{lanes, tuned.subgroups, std::min(tuned.bytes / 4, fits)};
+    const std::size_t portion = std::min(count_mask / static_cast<std::size_t>(cut.tile()), divide_up(n, cut.tile())),
+                      span = portion * static_cast<std::size_t>(cut.tile());
+    const bool far = n > UINT32_MAX;
+    const auto kernel = [&](const _1D& r, const val<int>& shift, const array<const K>& keys, const auto&... rest) {
+        r.require_local_size(cut.group());
+        const auto sweep_with = [&]<class Place>(Place) {
+            onesweep_tile<K, V, Place>(r, cut, {shift, bins, descending}, keys.template size<std::int64_t>())
+                .run(keys, rest...);
+        };
+        far ? sweep_with(std::int64_t{}) : sweep_with(std::uint32_t{});
+    };
+
+    const buffer<std::int64_t> starts = digit_starts<K>(work, data.keys, bits, descending),
+                               carried = work.scratch<std::int64_t>(std::size_t{2} << bits);
+    const buffer<std::uint32_t> status = work.scratch<std::uint32_t>(portion << bits);
+    for (int shift = 0; shift < 8 * static_cast<int>(sizeof(K)); shift += bits, data.swap())
+        for (std::size_t first = 0, turn = 0; first < n; first += span, turn ^= 1) {
+            const std::size_t count = std::min(span, n - first);
+            const buffer<const std::int64_t> from =
+                first == 0 ? starts.slice(shift / bits * bins, bins) : carried.slice((turn ^ 1) << bits, bins);
+            work.fill(status, 0U);
+            work.launch("sort_digit", groups_of(cut.group(), divide_up(count, cut.tile())),
+                        {cut.subgroups, cut.per_item, descending, far}, kernel, shift,
+                        buffer<const K>(data.keys.slice(first, count)),
+                        buffer<const V>(data.has_values ? data.values.slice(first, count) : data.values),
+                        data.other_keys, data.other_values, from, carried.slice(turn << bits, bins), status);
+        }
+}
+
+}  // namespace quoth::detail

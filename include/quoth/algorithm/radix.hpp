@@ -1,0 +1,73 @@
+// What the two radix sorts share: the order of numbers as unsigned bits, and the arrays that a pass moves.
+#pragma once
+
+#include <quoth/algorithm/job.hpp>
+
+namespace quoth::detail {
+
+/// The type of the values of a sort that has only keys.
+enum class no_value : std::uint8_t {};
+
+template <class K>
+using radix_bits = std::conditional_t<sizeof(K) == 8, std::uint64_t, std::uint32_t>;
+
+/// Bits that rise with the key, or fall with it. -0.0 has those of 0.0, and every NaN has the highest.
+template <class K>
+val<radix_bits<K>> ordered_bits(const val<K>& key, bool descending) {
+    using bits = radix_bits<K>;
+    constexpr bits sign = bits{1} << (8 * sizeof(K) - 1), all = sign | (sign - 1);
+    if constexpr (std::is_floating_point_v<K>) {
+        const val<bits> raw = quoth::bit_cast<bits>(key), magnitude = raw & (sign - 1);
+        const val<bits> rising = cond((raw >= sign) != descending, sign - magnitude, sign + magnitude);
+        return cond(magnitude > std::bit_cast<bits>(std::numeric_limits<K>::infinity()), all, rising);
+    } else {
+        using number =
+            typename std::conditional_t<std::is_enum_v<K>, std::underlying_type<K>, std::type_identity<K>>::type;
+        const bits flip = (std::is_signed_v<number> ? sign : 0) ^ (descending ? all : 0);
+        const val<bits> raw = cast<unsigned_of_size<sizeof(K)>>(key);
+        return flip == 0 ? raw : raw ^ flip;
+    }
+}
+
+/// The digit of one pass.
+template <class K>
+struct digit_of {
+    val<int> shift;
+    int bins;
+    bool descending;
+
+    val<int> operator()(const val<K>& key) const {
+        return cast<int>(ordered_bits(key, descending) >> shift) & (bins - 1);
+    }
+};
+
+/// Keys with their values, if they have any, and the spare memory that passes move them to and from.
+template <class K, class V>
+struct sort_arrays {
+    static constexpr bool has_values = !std::is_same_v<V, no_value>;
+
+    sort_arrays(job& work, buffer<K> given_keys, buffer<V> given_values)
+        : keys(std::move(given_keys)),
+          other_keys(work.scratch<K>(keys.size())),
+          values(has_values ? std::move(given_values) : work.scratch<V>(1)),
+          other_values(work.scratch<V>(has_values ? keys.size() : 1)) {}
+
+    void swap() {
+        std::swap(keys, other_keys);
+        std::swap(values, other_values);
+        swapped = !swapped;
+    }
+
+    /// Brings the result to the caller's buffers.
+    void settle(job& work) const {
+        if (!swapped) return;
+        work.copy(keys.erased_region(), other_keys.erased_region());
+        if (has_values) work.copy(values.erased_region(), other_values.erased_region());
+    }
+
+    buffer<K> keys, other_keys;
+    buffer<V> values, other_values;
+    bool swapped = false;
+};
+
+}  // namespace quoth::detail
