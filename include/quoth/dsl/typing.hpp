@@ -29,7 +29,7 @@ concept converts = std::is_same_v<From, To> || fills<From, To> ||
                     std::is_convertible_v<From, To> && (form_of<From> == form_of<To> || complex_number<To>));
 
 template <class T>
-consteval bool comparable(bool ordered) {
+constexpr bool comparable(bool ordered) {
     if constexpr (form_of<T> == form::tuple)
         return [ordered]<std::size_t... I>(std::index_sequence<I...>) {
             return (comparable<part_t<T, I>>(ordered) && ...);
