@@ -10,10 +10,20 @@ struct device_state;
 }
 
 /// What kind of processor a device is.
-enum class device_type { any, gpu, cpu, accelerator };
+enum class device_type {
+    any,          ///< In a filter: every kind.
+    gpu,          ///< Discrete or integrated.
+    cpu,          ///< The host's own processor.
+    accelerator,  ///< Anything else.
+};
 
-/// The order of `devices()`, greatest first. `best` puts GPUs first, and then goes by cores and clock.
-enum class device_order { best, cores, memory, clock };
+/// The order of `devices()`, greatest first.
+enum class device_order {
+    best,    ///< Discrete GPUs, integrated ones, accelerators, then CPUs; within each, by cores times clock.
+    cores,   ///< By compute units.
+    memory,  ///< By global memory.
+    clock,   ///< By clock frequency.
+};
 
 /// An OpenCL device, as its driver describes it.
 class device {

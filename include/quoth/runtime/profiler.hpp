@@ -25,8 +25,9 @@ class profiler {
 public:
     /// Starts recording.
     explicit profiler(const provider& observed);
-    profiler(const profiler&) = delete;
-    profiler& operator=(const profiler&) = delete;
+    profiler(const profiler&) = delete;             ///< It cannot be copied.
+    profiler& operator=(const profiler&) = delete;  ///< It cannot be assigned.
+    /// Stops recording.
     ~profiler();
 
     /// Waits for the commands so far, and totals them.

@@ -5,10 +5,8 @@
 
 namespace quoth {
 namespace detail {
-
 struct loaded_state;
-
-}  // namespace detail
+}
 
 /// A macro for existing OpenCL C: `{"Real", "float"}`, `{"TILE", 16}` or `{"DEBUG"}`.
 struct define {

@@ -16,6 +16,7 @@ struct event_state;
 /// The completion of a command. A default-constructed event is complete.
 class event {
 public:
+    /// An event that is complete.
     event() = default;
     /// @private
     explicit event(std::shared_ptr<detail::event_state> state) : state_(std::move(state)) {}
