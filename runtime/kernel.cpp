@@ -59,14 +59,10 @@ bool launch_once(kernel_state& kernel, submission& commands, const range_spec& r
     if (call.uses_host) hosts.arrange(kernel, given, call.arguments, commands.where);
     const launch_plan plan = kernel.plan(call.range, call.arguments, commands.where);
     if (!call.uses_host || plan.program == nullptr) return kernel.run(commands, plan, call.arguments), false;
-    try {
-        hosts.upload(commands, call.arguments);
-        kernel.run(commands, plan, call.arguments);
-        hosts.download(commands);
-    } catch (const error&) {
-        commands.abandon();
-        throw;
-    }
+    hosts.upload(commands, call.arguments);
+    commands.uses_host();
+    kernel.run(commands, plan, call.arguments);
+    hosts.download(commands);
     return true;
 }
 

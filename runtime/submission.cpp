@@ -48,6 +48,7 @@ void submission::note(const std::string& name, cl::Event made) {
 event submission::finish(bool must_wait) {
     if (!ordered_) {
         if (must_wait || !verdicts_.empty()) check(clFinish(queue_.native()), "waiting for the device", where);
+        uses_host_ = false;
         for (const auto& verdict : verdicts_) verdict();
         return {};
     }
@@ -58,6 +59,7 @@ event submission::finish(bool must_wait) {
     }
     // Another queue may wait for an event only once its own has been flushed.
     check(clFlush(queue_.native()), "flushing a queue", where);
+    uses_host_ = false;
     auto state = std::make_shared<event_state>();
     state->owner = owner_;
     state->first = first_;

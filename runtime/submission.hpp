@@ -13,6 +13,8 @@ public:
     submission(const submission&) = delete;
     submission& operator=(const submission&) = delete;
     ~submission() {
+        // The call has failed, and the memory may be gone as soon as its error is caught.
+        if (uses_host_) clFinish(queue_.native());
         if (!borrowed_.empty()) return_scratch();
     }
 
@@ -29,6 +31,8 @@ public:
         note(name, std::move(made));
     }
 
+    /// Says that a command which is queued uses the caller's memory, so that a failure must wait for it.
+    void uses_host() { uses_host_ = true; }
     /// Makes the next command wait for `earlier` too.
     void also_after(const event& earlier);
     /// `verdict` runs once the commands are done, and may throw.
@@ -39,8 +43,6 @@ public:
     /// With an order, returns the event of the commands. Otherwise waits for them if `must_wait` or if there are
     /// verdicts.
     event finish(bool must_wait);
-    /// After a failure, waits for the commands so far, which may be using the caller's memory.
-    void abandon() const { clFinish(queue_.native()); }
 
 private:
     [[nodiscard]] bool wants_events() const {
@@ -52,6 +54,7 @@ private:
     const std::shared_ptr<provider_state>& owner_;
     queue_state& queue_;
     bool ordered_;
+    bool uses_host_ = false;
     std::vector<cl::Event> waits_;
     cl::Event first_, last_;
     std::vector<std::function<void()>> verdicts_;

@@ -96,6 +96,7 @@ event transfer(const any_region& box, host_span host, const on* order, location 
                         r.extent.data(), r.a.row_pitch, r.a.slice_pitch, r.b.row_pitch, r.b.slice_pitch, bytes,
                         events...);
         });
+        if (!blocks) commands.uses_host();
     });
     return commands.finish(false);
 }
@@ -117,12 +118,14 @@ void enqueue_write(submission& to, cl_mem memory, std::size_t offset, std::size_
     to.enqueue("write", "writing to a buffer", [&](cl_command_queue queue, auto... events) {
         return clEnqueueWriteBuffer(queue, memory, blocks ? CL_TRUE : CL_FALSE, offset, bytes, host, events...);
     });
+    if (!blocks) to.uses_host();
 }
 
 void enqueue_read(submission& to, cl_mem memory, std::size_t offset, std::size_t bytes, void* host, bool blocks) {
     to.enqueue("read", "reading a buffer", [&](cl_command_queue queue, auto... events) {
         return clEnqueueReadBuffer(queue, memory, blocks ? CL_TRUE : CL_FALSE, offset, bytes, host, events...);
     });
+    if (!blocks) to.uses_host();
 }
 
 void enqueue_copy(submission& to, cl_mem from, std::size_t from_offset, cl_mem into, std::size_t into_offset,
