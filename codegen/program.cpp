@@ -53,9 +53,9 @@ public:
         for (std::size_t i = 0; i < kernel_.bindings.size(); ++i)
             kernel_.bindings[i].name = name_of(tree_.kernel.parameters[i].node);
 
-        std::string source = pragmas() + types_.source(device_.ptx != 0) + tables_;
-        for (const helper_set::helper& each : kernel_.helpers.all()) source += each.source + "\n";
-        return {source + functions, entry, std::move(kernel_.bindings), std::move(kernel_.sites)};
+        std::string head = pragmas() + types_.source(device_.ptx != 0) + tables_;
+        for (const helper_set::helper& each : kernel_.helpers.all()) head += each.source + "\n";
+        return {head + functions, entry, std::move(kernel_.bindings), std::move(kernel_.sites)};
     }
 
 private:

@@ -76,8 +76,8 @@ void schedule::find_compound(id store) {
 
 /// Places, and parts of values, are spelled out at each use.
 bool schedule::is_transparent(id each) const {
-    const op kind = tree_[each].kind;
-    return kind == op::element || kind == op::member || (kind == op::subscript && tree_[each].place);
+    const op what = tree_[each].kind;
+    return what == op::element || what == op::member || (what == op::subscript && tree_[each].place);
 }
 
 void schedule::use(id used, int epoch, int block) {

@@ -157,12 +157,9 @@ bool compile(provider_state& on, const build_request& request, const std::string
 build_result find_or_build(provider_state& on, const build_request& request, bool must, location where) {
     dump(request);
     const std::string text = request.preamble + request.source;
-    const bool hidden_folders =
-        request.options.find(" -I") != std::string::npos || request.options.find("-include") != std::string::npos;
-    const std::optional<std::string> included =
-        hidden_folders ? std::nullopt : included_files(text, request.include_dirs);
-    const std::string key =
-        fmt::format("{}\n{}\n{}\n{}{}", on.device.identity, request.options, text.size(), text, included.value_or(""));
+    const std::optional<inclusions> included = included_files(request);
+    const std::string key = fmt::format("{}\n{}\n{}\n{}{}", on.device.identity, request.options, text.size(), text,
+                                        included ? included->contents : "");
     if (auto known = included ? on.programs.find(key) : nullptr) return {std::move(known), true};
 
     auto made = std::make_shared<built_program>(built_program{{}, request.source, request.options});
@@ -175,12 +172,13 @@ build_result find_or_build(provider_state& on, const build_request& request, boo
     if (!from_disk) {
         // NVIDIA's own cache does not notice that an included file has changed, but it does notice an option.
         const std::size_t stamp =
-            included ? std::hash<std::string>{}(*included)
+            included ? std::hash<std::string>{}(included->contents)
                      : static_cast<std::size_t>(std::chrono::system_clock::now().time_since_epoch().count());
-        if (!compile(on, request, included == "" ? "" : fmt::format(" -DQUOTH_INCLUDES={}", stamp), *made, must, where))
+        if (!compile(on, request, included && included->paths.empty() ? "" : fmt::format(" -DQUOTH_INCLUDES={}", stamp),
+                     *made, must, where))
             return {};
         // A file that changed during the build must not be kept under its old contents.
-        if (!included || included != included_files(text, request.include_dirs)) return {made, false};
+        if (!included || included != included_files(request)) return {made, false};
         if (disk_cache::is_writable())
             if (std::string binary = binary_of(*made, on.device); !binary.empty())
                 disk_cache::store({key, made->log, made->kernels, std::move(binary)});

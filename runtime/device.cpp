@@ -124,7 +124,7 @@ const device_state& state_of(cl_device_id handle) {
     return found != known->end() ? *found : known->emplace_back(handle);
 }
 
-device choose_device(std::string_view wanted, std::string_view origin, location where) {
+std::vector<device> devices_named(std::string_view wanted) {
     const std::string text = trimmed(std::string(wanted));
     std::size_t index = 0, position = 0;
     const auto parsed = std::from_chars(text.data(), text.data() + text.size(), index);
@@ -137,7 +137,11 @@ device choose_device(std::string_view wanted, std::string_view origin, location 
             : by_type ? is_type(each.type)
                       : matches(text, each.platform) || matches(text, each.name))
             found.push_back(each);
-    return first_or_fail(found, fmt::format("{}\"{}\"", origin, wanted), where);
+    return found;
+}
+
+device choose_device(std::string_view wanted, std::string_view origin, location where) {
+    return first_or_fail(devices_named(wanted), fmt::format("{}\"{}\"", origin, wanted), where);
 }
 
 device choose_device(const device_filter& filter, location where) {

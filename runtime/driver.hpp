@@ -49,6 +49,8 @@ struct device_state {
 /// The state of any device, also one that discovery did not list.
 const device_state& state_of(cl_device_id handle);
 
+/// All that a value of `QUOTH_DEVICE` names, best first.
+std::vector<device> devices_named(std::string_view wanted);
 /// The device for `QUOTH_DEVICE` or `provider("...")`. `origin` says which, in an error.
 device choose_device(std::string_view wanted, std::string_view origin, location where);
 device choose_device(const device_filter& filter, location where);

@@ -25,7 +25,8 @@ bool add_included_names(std::string_view text, std::vector<std::string>& names) 
     constexpr std::string_view word = "include";
     for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
         const std::size_t before = at == 0 ? at : text.find_last_not_of(" \t\\\r\n", at - 1);
-        if (before >= at || std::string_view("#/_:").find(text[before]) == std::string_view::npos) continue;
+        const auto follows = [&](std::string_view mark) { return text.substr(0, before + 1).ends_with(mark); };
+        if (before >= at || !(follows("#") || follows("%:") || follows("*/") || follows("__has_"))) continue;
         const std::size_t open = std::min(text.find_first_not_of(" \t", at + word.size()), text.size() - 1);
         const std::size_t close = text.find(text[open] == '<' ? '>' : '"', open + 1);
         if ((text[open] != '"' && text[open] != '<') || close == std::string_view::npos) return false;
@@ -36,17 +37,19 @@ bool add_included_names(std::string_view text, std::vector<std::string>& names) 
 
 }  // namespace
 
-std::optional<std::string> included_files(std::string_view source, const std::vector<fs::path>& folders) {
+std::optional<inclusions> included_files(const build_request& request) {
+    for (const char* option : {" -I", "-include", "-imacros", "-isystem", "-iquote"})
+        if (request.options.find(option) != std::string::npos) return std::nullopt;
     std::string found;
     std::set<fs::path> seen;
-    std::vector<std::pair<std::string, fs::path>> pending{{std::string(source), "."}};
+    std::vector<std::pair<std::string, fs::path>> pending{{request.preamble + request.source, "."}};
     while (!pending.empty()) {
         const auto [text, own_folder] = std::move(pending.back());
         pending.pop_back();
         std::vector<std::string> names;
         if (!add_included_names(text, names)) return std::nullopt;
         std::vector<fs::path> searched{own_folder, "."};
-        searched.insert(searched.end(), folders.begin(), folders.end());
+        searched.insert(searched.end(), request.include_dirs.begin(), request.include_dirs.end());
         for (const std::string& name : names)
             for (const fs::path& folder : searched) {
                 std::error_code missing;
@@ -59,7 +62,7 @@ std::optional<std::string> included_files(std::string_view source, const std::ve
                 pending.emplace_back(std::move(bytes), (folder / name).parent_path());
             }
     }
-    return found;
+    return inclusions{{seen.begin(), seen.end()}, std::move(found)};
 }
 
 include_options::include_options(const std::vector<fs::path>& folders, location where) {

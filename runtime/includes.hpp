@@ -1,7 +1,7 @@
 // What `#include` needs from the runtime.
 #pragma once
 
-#include <quoth/ir/error.hpp>
+#include "build.hpp"
 
 #include <filesystem>
 #include <optional>
@@ -9,9 +9,16 @@
 
 namespace quoth::detail {
 
-/// The names and bytes of every file that `source` might include, at any depth, from `folders` or the working
-/// directory. Nothing if that cannot be told without a preprocessor, as for `#include MACRO`.
-std::optional<std::string> included_files(std::string_view source, const std::vector<std::filesystem::path>& folders);
+struct inclusions {
+    std::vector<std::filesystem::path> paths;
+    std::string contents;  ///< The names and the bytes of all, for a cache's key.
+
+    bool operator==(const inclusions&) const = default;
+};
+
+/// Every file that a program might include, at any depth, from its folders or the working directory. Nothing if that
+/// cannot be told without the driver's preprocessor, as for `#include MACRO` or an `-I` among the options.
+std::optional<inclusions> included_files(const build_request& request);
 
 /// Include folders as drivers can take them. PoCL takes neither spaces nor quotes in an option, so a folder with such
 /// a name is passed as a link, which lasts as long as this object.

@@ -10,6 +10,12 @@ struct loaded_state {
     std::optional<build_request> request;  ///< Nothing for a binary.
 };
 
+/// "sum(int n, global float* a)".
+std::string declaration_of(const kernel_description& kernel);
+
+/// Whether a type is an image or a sampler, which Quoth has no argument for.
+bool is_opaque(const std::string& type);
+
 /// Refuses `wanted` unless it agrees with all that the driver can tell of the kernel.
 void check_signature(const loaded_state& program, const kernel_description& kernel,
                      const std::vector<parameter_type>& wanted, location where);

@@ -98,14 +98,18 @@ void provider_state::keep_until_idle(std::shared_ptr<void> object) {
     std::erase_if(retiring, [](const retired& each) { return std::ranges::all_of(each.after, has_ended); });
 }
 
+void note_fallback(provider_state& made) {
+    made.fallback = made.device.is_cpu && environment("QUOTH_DEVICE").empty();
+    static std::atomic<bool> told = false;
+    if (made.fallback && !told.exchange(true))
+        fmt::print(stderr, "quoth: no GPU was found, so kernels run on the CPU, {} (QUOTH_DEVICE=cpu silences this)\n",
+                   made.device.described.name);
+}
+
 }  // namespace detail
 
 provider::provider(location where) : provider(detail::choose_default_device(where), where) {
-    state_->fallback = device().type == device_type::cpu && detail::environment("QUOTH_DEVICE").empty();
-    static std::atomic<bool> told = false;
-    if (state_->fallback && !told.exchange(true))
-        fmt::print(stderr, "quoth: no GPU was found, so kernels run on the CPU, {} (QUOTH_DEVICE=cpu silences this)\n",
-                   device().name);
+    detail::note_fallback(*state_);
 }
 
 provider::provider(std::string_view wanted, location where)

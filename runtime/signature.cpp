@@ -80,7 +80,7 @@ void add_member_tests(const std::string& root, const std::string& path, ir::type
 /// Why the source's type `name` is not the host's `type`; empty if nothing shows that.
 std::string type_mismatch(const loaded_state& program, const std::string& name, ir::type_ref type, location where) {
     if (name == "void") return {};
-    if (name.starts_with("image") || name == "sampler_t") return "is not a type that Quoth can pass";
+    if (name == "bool" && type->is_boolean()) return {};
     const resolved_type found = resolve_type(program, name, where);
     if (!found.builtin.empty())
         return stands_for(type, found.builtin) ? "" : found.builtin == name ? "is another type" : "is " + found.builtin;
@@ -103,6 +103,7 @@ std::string type_mismatch(const loaded_state& program, const std::string& name, 
 std::string mismatch(const loaded_state& program, const parameter_description& has, const parameter_type& wanted,
                      location where) {
     if (has.type.empty()) return {};
+    if (is_opaque(has.type)) return fmt::format("is {} in the source, which Quoth cannot pass", has.type);
     const bool value = wanted.kind == parameter_kind::value, local = wanted.kind == parameter_kind::local_array;
     if (has.space.empty() != value || (has.space == "local") != local)
         return has.space.empty() ? "is a value in the source" : fmt::format("is a {} pointer in the source", has.space);
@@ -132,11 +133,22 @@ std::string spelled(const std::vector<Parameter>& all) {
 
 }  // namespace
 
+std::string declaration_of(const kernel_description& kernel) {
+    return fmt::format("{}({})", kernel.name, spelled(kernel.parameters));
+}
+
+bool is_opaque(const std::string& type) {
+    const bool image = type.starts_with("image1d") || type.starts_with("image2d") || type.starts_with("image3d");
+    return (image && type.ends_with("_t")) || type == "sampler_t";
+}
+
 resolved_type resolve_type(const loaded_state& program, const std::string& name, location where) {
     const std::vector<ir::type_ref>& all = builtin_types();
-    const std::string plain = name.starts_with("unsigned ") ? "u" + name.substr(9)
-                              : name.starts_with("signed ") ? name.substr(7)
-                                                            : name;
+    // A half is only stored, as the bits that vload_half reads.
+    const std::string plain = name == "half"                  ? "ushort"
+                              : name.starts_with("unsigned ") ? "u" + name.substr(9)
+                              : name.starts_with("signed ")   ? name.substr(7)
+                                                              : name;
     if (const auto found = std::ranges::find(all, plain, &ir::type::name); found != all.end())
         return {plain, (*found)->size};
     std::string which = "0";
@@ -152,8 +164,8 @@ void check_signature(const loaded_state& program, const kernel_description& kern
                      const std::vector<parameter_type>& wanted, location where) {
     const auto refuse = [&](std::string_view why) {
         fail(failure::argument, fmt::format("kernel \"{}\": {}", kernel.name, why), where,
-             fmt::format("Make the two agree:\n  source:    {}({})\n  signature: {}", kernel.name,
-                         spelled(kernel.parameters), spelled(wanted)));
+             fmt::format("Make the two agree:\n  source:    {}\n  signature: {}", declaration_of(kernel),
+                         spelled(wanted)));
     };
     if (wanted.size() != kernel.parameters.size())
         refuse(fmt::format("the source has {} parameters, and the signature {} after its range",

@@ -145,6 +145,8 @@ struct provider_state {
 /// Whether the command has ended, well or not.
 bool has_ended(const cl::Event& command);
 
+/// For a provider whose device was not named by the caller: if it is a CPU for want of a GPU, says so.
+void note_fallback(provider_state& made);
 /// Makes a provider known to what runs at exit.
 void enrol(const std::shared_ptr<provider_state>& made);
 /// Makes sure that all queues are drained at exit, before the driver's compiler is torn down. Call it after a build.

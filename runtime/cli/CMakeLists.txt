@@ -1,0 +1,13 @@
+add_executable(quoth_cli bind.cpp commands.cpp main.cpp)
+add_executable(quoth::cli ALIAS quoth_cli)
+target_link_libraries(quoth_cli PRIVATE quoth::quoth CLI11::CLI11 fmt::fmt)
+set_target_properties(quoth_cli PROPERTIES
+    EXPORT_NAME cli OUTPUT_NAME quoth RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin UNITY_BUILD ${QUOTH_UNITY})
+if(BUILD_SHARED_LIBS)
+    set_target_properties(quoth_cli PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+endif()
+quoth_warnings(quoth_cli)
+# CLI11 is slow to optimise, and the command's time is the driver's.
+target_compile_options(quoth_cli PRIVATE -O0)
+
+install(TARGETS quoth_cli EXPORT quoth)

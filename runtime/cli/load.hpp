@@ -1,0 +1,24 @@
+#pragma once
+
+#include "../loaded.hpp"
+#include "commands.hpp"
+
+namespace quoth::detail::cli {
+
+inline load_options options_of(const source_options& source) {
+    load_options options{.include_dirs = source.include_dirs, .flags = source.flags};
+    for (const std::string& each : source.defines) {
+        const std::size_t equals = each.find('=');
+        options.defines.emplace_back(each.substr(0, equals),
+                                     equals == std::string::npos ? "1" : each.substr(equals + 1));
+    }
+    return options;
+}
+
+/// Errors name no line, since the command's own would mean nothing to its user.
+inline program load(const source_options& source) {
+    const provider on(source.device.empty() ? default_device() : choose_device(source.device, "", {}), {});
+    return on.load_file(source.file, options_of(source), {});
+}
+
+}  // namespace quoth::detail::cli

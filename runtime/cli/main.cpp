@@ -1,0 +1,52 @@
+#include "commands.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <iostream>
+
+using namespace quoth::detail::cli;
+
+namespace {
+
+CLI::App* with_source(CLI::App* command, source_options& source) {
+    command->add_option("FILE", source.file, "The OpenCL C file")->required();
+    command->add_option("-D,--define", source.defines, "A macro: NAME or NAME=VALUE")->allow_extra_args(false);
+    command->add_option("-I,--include", source.include_dirs, "A folder to include from")->allow_extra_args(false);
+    command->add_option("--flags", source.flags, "More options for the driver's compiler");
+    command->add_option("--device", source.device, "gpu, cpu, an index or a pattern, as in QUOTH_DEVICE");
+    return command;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+    source_options source;
+    bind_options binding;
+    CLI::App app("Quoth's devices and program cache, and checks and typed handles for OpenCL C.", "quoth");
+    app.require_subcommand(1);
+    app.failure_message(CLI::FailureMessage::help);
+
+    app.add_subcommand("devices", "List the devices, and mark the default")->callback(list_devices);
+
+    CLI::App* cache = app.add_subcommand("cache", "Show the cache of built programs");
+    const CLI::App* clear = cache->add_subcommand("clear", "Empty it");
+    cache->callback([&] { show_cache(clear->parsed()); });
+
+    with_source(app.add_subcommand("check", "Build a file, and print the driver's log"), source)->callback([&] {
+        check_file(source);
+    });
+
+    CLI::App* bind =
+        with_source(app.add_subcommand("bind", "Write a header with a typed handle for each kernel"), source);
+    CLI::Option* output = bind->add_option("-o,--output", binding.output, "The header; by default it is printed");
+    bind->add_option("--namespace", binding.space, "Of the handles; by default sum_cl for sum.cl");
+    bind->add_option("--depfile", binding.depfile, "Write a Make rule with what the header depends on")->needs(output);
+    bind->callback([&] { bind_file(source, binding); });
+
+    CLI11_PARSE(app, argc, argv);
+} catch (const std::exception& e) {
+    std::cerr << e.what() << '\n';
+    return 1;
+}
