@@ -1,4 +1,3 @@
-find_package(CLI11 CONFIG QUIET)
 find_path(QUOTH_STB_DIR stb/stb_image.h)
 
 function(quoth_example name)
@@ -10,6 +9,14 @@ endfunction()
 quoth_example(demo)
 quoth_example(matrix_add)
 quoth_example(reduce)
+quoth_example(adjacent_sums)
+quoth_example(load_kernel)
+target_compile_definitions(load_kernel PRIVATE EXAMPLES_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+quoth_example(pipeline)
+
+if(TARGET quoth::mpi)
+    quoth_example(heat_mpi quoth::mpi)
+endif()
 
 if(CLI11_FOUND AND QUOTH_STB_DIR)
     quoth_example(image_blend CLI11::CLI11)
