@@ -1,0 +1,34 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp peers/*.cpp)
+add_executable(bench EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(bench PRIVATE quoth::quoth fmt::fmt)
+quoth_warnings(bench)
+set(compile "'${CMAKE_CXX_COMPILER}' -std=c++20 -O2 -I'${PROJECT_SOURCE_DIR}/include' -c -o /dev/null")
+set_source_files_properties(spine.cpp PROPERTIES COMPILE_DEFINITIONS
+    "QUOTH_COMPILE_COMMAND=\"${compile} '${CMAKE_CURRENT_SOURCE_DIR}/compiled/{}.cpp'\"")
+
+# The programs whose compile time is measured. Nothing builds this target; it gives the linter their flags.
+file(GLOB compiled compiled/*.cpp)
+add_library(bench_compiled OBJECT EXCLUDE_FROM_ALL ${compiled})
+target_link_libraries(bench_compiled PRIVATE quoth::quoth)
+
+# Each peer is used where it is installed.
+find_library(QUOTH_CLBLAST clblast)
+find_library(QUOTH_CLFFT clFFT)
+foreach(peer CLBLAST CLFFT)
+    target_compile_definitions(bench PRIVATE QUOTH_BENCH_${peer}=$<BOOL:${QUOTH_${peer}}>)
+    target_link_libraries(bench PRIVATE $<$<BOOL:${QUOTH_${peer}}>:${QUOTH_${peer}}>)
+endforeach()
+
+find_program(QUOTH_NVIDIA_SMI nvidia-smi)
+set(QUOTH_CUDA_ARCH native CACHE STRING "The GPU that nvcc builds the peers for, such as sm_90")
+if(QUOTH_NVIDIA_SMI OR NOT QUOTH_CUDA_ARCH STREQUAL native)
+    find_package(CUDAToolkit 13 QUIET)
+endif()
+target_compile_definitions(bench PRIVATE QUOTH_BENCH_NVIDIA=$<BOOL:${CUDAToolkit_FOUND}>)
+if(CUDAToolkit_FOUND)
+    add_custom_command(OUTPUT nvidia.o DEPENDS peers/nvidia.cu peers/library.hpp VERBATIM
+        COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -O2 -arch=${QUOTH_CUDA_ARCH} -Xcompiler -fPIC
+                -c ${CMAKE_CURRENT_SOURCE_DIR}/peers/nvidia.cu -o nvidia.o)
+    target_sources(bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/nvidia.o)
+    target_link_libraries(bench PRIVATE CUDA::cudart CUDA::cublas CUDA::cufft CUDA::curand)
+endif()

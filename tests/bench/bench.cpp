@@ -1,0 +1,121 @@
+#include "bench.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+
+namespace bench {
+namespace {
+
+int failures = 0;
+
+std::multimap<std::string, std::function<void()>>& all_benchmarks() {
+    static std::multimap<std::string, std::function<void()>> all;
+    return all;
+}
+
+double seconds_of(const contender& side) {
+    if (side.restore) side.restore();
+    const auto start = std::chrono::steady_clock::now();
+    side.run();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+std::string duration(double seconds) {
+    return seconds >= 1      ? fmt::format("{:.2f} s", seconds)
+           : seconds >= 1e-4 ? fmt::format("{:.4g} ms", seconds * 1e3)
+                             : fmt::format("{:.3g} µs", seconds * 1e6);
+}
+
+void print_row(const std::string& cells, bool correct) {
+    failures += correct ? 0 : 1;
+    fmt::print("| {}{} |\n", cells, correct ? "" : " WRONG RESULT");
+    std::fflush(stdout);
+}
+
+}  // namespace
+
+const quoth::provider& shared_provider() {
+    static const quoth::provider shared = quoth::default_provider();
+    return shared;
+}
+
+bool on_gpu() { return shared_provider().device().type == quoth::device_type::gpu; }
+
+// Turns cancel any drift of the clocks. A turn's first run is dropped, since it pays for changing the GPU's context.
+std::vector<double> time_in_turns(const std::vector<contender>& contenders) {
+    constexpr int turns = 5;
+    constexpr double turn_seconds = 0.02, slow_seconds = 0.5;
+    std::vector<int> runs;
+    for (const contender& side : contenders) {
+        seconds_of(side);
+        const double once = seconds_of(side);
+        runs.push_back(once > slow_seconds ? 0 : std::clamp(static_cast<int>(turn_seconds / once), 3, 200));
+    }
+    std::vector<std::vector<double>> samples(contenders.size());
+    for (int turn = 0; turn < turns; ++turn)
+        for (std::size_t side = 0; side < contenders.size(); ++side) {
+            const double first = seconds_of(contenders[side]);
+            if (runs[side] == 0) samples[side].push_back(first);
+            for (int run = 0; run < runs[side]; ++run) samples[side].push_back(seconds_of(contenders[side]));
+        }
+    std::vector<double> medians;
+    for (std::vector<double>& each : samples) {
+        std::ranges::sort(each);
+        medians.push_back(each[each.size() / 2]);
+    }
+    return medians;
+}
+
+void compare(const std::string& work, const contender& ours, const contender& peer, double goal,
+             const std::function<bool()>& correct) {
+    // Quoth goes last, so that a result which both write is Quoth's.
+    const std::vector<double> seconds = time_in_turns({peer, ours});
+    report(work, seconds[1], peer.name, seconds[0], goal, correct());
+}
+
+void report(const std::string& work, double ours, const std::string& peer, double theirs, double goal, bool correct) {
+    const double ratio = ours / theirs;
+    const std::string verdict = goal == no_goal ? "" : fmt::format("{}{}", goal, ratio <= goal ? "" : ", missed");
+    print_row(
+        fmt::format("{} | {} | {} | {} | {:.3f} | {}", work, duration(ours), peer, duration(theirs), ratio, verdict),
+        correct);
+}
+
+void remark(const std::string& work, const std::string& finding, bool correct) {
+    print_row(fmt::format("{} | {} | | | |", work, finding), correct);
+}
+
+benchmark::benchmark(const char* name, std::function<void()> rows) { all_benchmarks().emplace(name, std::move(rows)); }
+
+}  // namespace bench
+
+int main(int argc, char** argv) try {
+    const std::vector<std::string> filters(argv + 1, argv + argc);
+    auto chosen = bench::all_benchmarks();
+    std::erase_if(chosen, [&](const auto& each) {
+        const auto matches = [&](const std::string& filter) { return each.first.find(filter) != std::string::npos; };
+        return !filters.empty() && std::ranges::none_of(filters, matches);
+    });
+    if (chosen.empty()) {
+        fmt::print(stderr, "bench: no benchmark's name holds that filter. Pass a part of one of these:\n");
+        for (const auto& each : bench::all_benchmarks()) fmt::print(stderr, "  {}\n", each.first);
+        return 2;
+    }
+    const quoth::device& on = bench::shared_provider().device();
+    fmt::print("{} ({}, driver {})\n\n", on.name, on.platform, on.driver);
+    fmt::print("| Work | Quoth | Peer | Its time | Ratio | Goal |\n|---|---|---|---|---|---|\n");
+    for (const auto& [name, rows] : chosen) {
+        try {
+            rows();
+        } catch (const std::exception& e) {
+            bench::remark(name, e.what(), false);
+        }
+    }
+    return bench::failures == 0 ? 0 : 1;
+} catch (const std::exception& e) {
+    fmt::print(stderr, "bench: {}\n", e.what());
+    return 1;
+}
