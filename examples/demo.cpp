@@ -1,27 +1,16 @@
 // What `./dev demo` runs: two large matrices are added and the sum is reduced, timed, and checked against the host.
+#include "timing.hpp"
+
 #include <quoth/algorithm/reduce.hpp>
 
 #include <fmt/core.h>
 
-#include <chrono>
 #include <cmath>
 #include <vector>
 
 using namespace quoth;
 
 namespace {
-
-/// The shortest of several runs of `work`, which waits for the device.
-template <class Work>
-double seconds_for(const Work& work) {
-    std::chrono::duration<double> best = std::chrono::hours(1);
-    for (int run = 0; run < 10; ++run) {
-        const auto start = std::chrono::steady_clock::now();
-        work();
-        best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
-    }
-    return best.count();
-}
 
 void report(const char* what, bool right, double bytes, double seconds) {
     fmt::print("{:<7}{} the host, {:.3f} ms, {:.1f} GB/s\n", what, right ? "agrees with" : "DIFFERS FROM",
@@ -53,12 +42,10 @@ int main() try {
     compiled.prepare(_2D(side, side), p.upload(a, side, side), p.upload(b, side, side), c);
     fmt::print("The same, tuned for this device and two {0} x {0} matrices:\n\n{1}\n", side, compiled.kernel.source());
 
-    const double add_time = seconds_for([&] {
-        compiled.run();
-        p.finish();
-    });
+    const double add_time = example::seconds_for(p, compiled.run, 10);
     float total = 0;
-    const double reduce_time = seconds_for([&] { total = reduce(c, 0.0F); });
+    const double reduce_time = example::seconds_for(
+        p, [&] { total = reduce(c, 0.0F); }, 10);
 
     const bool add_right = c.to_host() == expected, total_right = std::abs(total / expected_total - 1) < 1e-5;
     report("add", add_right, 3.0 * sizeof(float) * count, add_time);

@@ -1,19 +1,15 @@
 // Blends two pictures, and reports their mean brightness.
-#include "image.hpp"
+#include "pixels.hpp"
+#include "support/support.hpp"
 
 #include <quoth/algorithm/reduce.hpp>
 
-#include <CLI/CLI.hpp>
+#include <fmt/core.h>
 
 using namespace quoth;
+using namespace example;
 
 namespace {
-
-/// The colour multiplied by its opacity, which is the form in which colours can be mixed.
-val<float4> premultiplied(val<uchar4> pixel) {
-    const auto opacity = pixel.w / 255.0F;
-    return cast<float4>(pixel) * make<float4>(opacity, opacity, opacity, 1.0F);
-}
 
 /// `picture` stretched over the range, between its four nearest pixels.
 val<float4> sample(array<const uchar4, 2> picture, _2D r) {
@@ -31,16 +27,13 @@ val<float4> sample(array<const uchar4, 2> picture, _2D r) {
 }
 
 void blend(_2D r, val<float> weight, array<const uchar4, 2> a, array<const uchar4, 2> b, out_array<uchar4, 2> out) {
-    const auto mixed = mix(premultiplied(a[r]), sample(b, r), weight);
-    const auto scale = cond(mixed.w > 0, 255.0F / mixed.w, 0.0F);
-    out[r] = saturate_cast<uchar4>(mixed * make<float4>(scale, scale, scale, 1.0F) + 0.5F);
+    out[r] = to_pixel(mix(premultiplied(a[r]), sample(b, r), weight));
 }
 
-/// Rec. 601 luma, from 0 to 255. Whole thousandths add up exactly.
+/// From 0 to 255.
 double mean_brightness(const buffer<uchar4, 2>& picture) {
-    const auto luma = [](val<uchar4> pixel) { return 299 * pixel.x + 587 * pixel.y + 114 * pixel.z; };
-    return static_cast<double>(reduce(mapped(luma, picture), std::int64_t{0})) / 1000 /
-           static_cast<double>(picture.size());
+    const auto total = reduce(mapped(luma, picture), std::int64_t{0});
+    return static_cast<double>(total) / 1000 / static_cast<double>(picture.size());
 }
 
 }  // namespace
@@ -48,12 +41,11 @@ double mean_brightness(const buffer<uchar4, 2>& picture) {
 int main(int argc, char** argv) try {
     std::string first, second, output;
     float weight = 0.5F;
-    CLI::App app("Blends two PNG or JPEG files. The second is stretched to the size of the first.");
-    app.add_option("A", first, "The first picture")->required();
-    app.add_option("B", second, "The second picture")->required();
-    app.add_option("OUT", output, "The PNG file to write")->required();
-    app.add_option("--weight", weight, "The share of B")->check(CLI::Range(0.0, 1.0))->capture_default_str();
-    CLI11_PARSE(app, argc, argv);
+    parse(argc, argv, "Blends two PNG or JPEG files. The second is stretched to the size of the first.",
+          {{"A", first, "The first picture"},
+           {"B", second, "The second picture"},
+           {"OUT", output, "The PNG file to write"},
+           {"--weight", weight, "The share of B", 0, 1}});
 
     const image a = read_image(first), b = read_image(second);
     const provider p;
@@ -67,6 +59,5 @@ int main(int argc, char** argv) try {
     fmt::print("mean brightness: A {:.2f}, B {:.2f}, blend {:.2f}\n", mean_brightness(on_a), mean_brightness(on_b),
                mean_brightness(blended));
 } catch (const std::exception& e) {
-    fmt::print(stderr, "{}\n", e.what());
-    return 1;
+    return failed(e);
 }

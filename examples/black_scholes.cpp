@@ -1,0 +1,51 @@
+// Prices one option, and a book of random ones around it. The kernel is in black_scholes.hpp.
+#include "black_scholes.hpp"
+#include "support/support.hpp"
+#include "timing.hpp"
+
+#include <fmt/core.h>
+
+#include <random>
+
+using namespace quoth;
+using namespace example;
+
+int main(int argc, char** argv) try {
+    float spot = 42, strike = 40, rate = 0.1F, volatility = 0.2F, years = 0.5F;
+    int count = 1'000'000;
+    std::string output;
+    parse(argc, argv, "Prices a European option by the Black-Scholes formula, among many random ones.",
+          {{"--spot", spot, "The stock's price today", 1e-3, 1e9},
+           {"--strike", strike, "The price that the option fixes", 1e-3, 1e9},
+           {"--rate", rate, "The yearly interest rate", -1, 1},
+           {"--volatility", volatility, "The stock's yearly volatility", 1e-4, 10},
+           {"--years", years, "The time to expiry", 1e-4, 50},
+           {"--count", count, "The options in the book", 1, 1e9},
+           {"--output", output, "A text file for the book: a line each of spots, strikes, years, calls and puts"}});
+
+    // A row for each quantity. The first column is the option that was asked for.
+    const provider p;
+    const auto book = p.alloc<float>(5, count);
+    const auto row = [&](int k) { return book.slice(k, 1).reshape(count); };
+    std::minstd_rand engine;
+    const auto around = [&](float first) {
+        std::vector<float> values(static_cast<std::size_t>(count), first);
+        std::generate(values.begin() + 1, values.end(),
+                      [&] { return first * std::uniform_real_distribution(0.5F, 1.5F)(engine); });
+        return values;
+    };
+    row(0).write(around(spot));
+    row(1).write(around(strike));
+    row(2).write(around(years));
+
+    const auto [kernel, prepare, run] = p.compile(black_scholes());
+    prepare(_1D(count), rate, volatility, row(0), row(1), row(2), row(3), row(4));
+    const double seconds = seconds_for(p, run);
+
+    const auto prices = book.region({3, 0}, {2, 1}).to_host();
+    fmt::print("call {:.6f}\nput {:.6f}\n", prices[0], prices[1]);
+    fmt::print("{} options in {:.3f} ms on {}\n", count, seconds * 1e3, p.device().name);
+    write_numbers(output, book.to_host(), count);
+} catch (const std::exception& e) {
+    return failed(e);
+}

@@ -1,0 +1,8 @@
+# These tests run the examples as a user does, and check what they print and write against the host's own answers.
+if(NOT TARGET example_support)
+    return()
+endif()
+quoth_tests(examples images.cpp numbers.cpp simulations.cpp)
+target_include_directories(test_examples SYSTEM PRIVATE ${QUOTH_STB_DIR})
+target_link_libraries(test_examples PRIVATE example_support)
+set_target_properties(test_examples PROPERTIES BUILD_RPATH_USE_ORIGIN ON)

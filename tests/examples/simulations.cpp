@@ -1,0 +1,86 @@
+#include "programs.hpp"
+
+#include <fcntl.h>
+
+namespace {
+
+/// The share of a picture's pixels that differ from its top left one.
+double painted_share(const std::string& name) {
+    const auto pixels = example::read_image(scratch(name)).pixels;
+    return 1 - static_cast<double>(std::ranges::count(pixels, pixels[0])) / static_cast<double>(pixels.size());
+}
+
+}  // namespace
+
+TEST_CASE("nbody gives the published energies of the outer planets") {
+    CHECK(run("nbody --side 64").out == "energy before -0.169075164\nenergy after -0.169087605\n");
+    CHECK(painted_share("nbody.png") > 0.01);
+}
+
+TEST_CASE("a galaxy of several tiles keeps its energy") {
+    const outcome said = run("nbody --stars 600 --steps 100 --dt 0.002 --side 64");
+    CHECK(said.number("before") < -0.1);
+    CHECK(std::abs(said.number("after") / said.number("before") - 1) < 1e-3);
+    CHECK(painted_share("nbody.png") > 0.05);
+}
+
+TEST_CASE("bouncing_balls follows the host's paths") {
+    constexpr std::size_t count = 67, frames = 150;
+    const outcome said = run(
+        fmt::format("bouncing_balls --balls {} --frames {} --restitution 0.5 --width 80 --paths paths", count, frames));
+    const doubles paths = numbers_in("paths");
+    REQUIRE(paths.size() == 5 * count * (frames + 1));
+
+    doubles wanted = paths;
+    int bounces = 0, at_rest = 0;
+    for (std::size_t ball = 0; ball < count; ++ball) {
+        floats state(&paths[5 * ball], &paths[5 * ball + 5]);
+        const float radius = state[4];
+        const auto hits = [&](float& position, float& speed, float size) {
+            if (position >= radius && position <= size - radius) return false;
+            position = position < radius ? radius : size - radius;
+            speed = -speed / 2;
+            ++bounces;
+            return true;
+        };
+        bool resting = false;
+        for (std::size_t frame = 1; frame <= frames; ++frame) {
+            for (int step = 0; step < 10 && !resting; ++step) {
+                state[3] -= 9.81F * 0.002F;
+                state[0] += state[2] * 0.002F;
+                state[1] += state[3] * 0.002F;
+                hits(state[0], state[2], 4);
+                resting = hits(state[1], state[3], 3) && state[1] == radius && state[3] < 0.2F;
+            }
+            std::ranges::copy(state, &wanted[5 * (frame * count + ball)]);
+        }
+        at_rest += resting;
+    }
+    CHECK(largest_difference(paths, wanted) == 0);
+    CHECK(said.number("bounces") == bounces);
+    CHECK(said.number("at rest") == at_rest);
+    CHECK(at_rest > 0);
+    CHECK(painted_share("bouncing_balls.png") > 0.01);
+}
+
+TEST_CASE("cavity is within 0.01 of Ghia, Ghia and Shin's table") {
+    const std::string out = run("cavity --cells 48 --side 64").out;
+    save("profile", out.substr(out.find('\n')));
+    const doubles table{0.9766, 0.84123,  0.9688, 0.78871,  0.9609, 0.73722,  0.9531, 0.68717,  0.8516, 0.23151,
+                        0.7344, 0.00332,  0.6172, -0.13641, 0.5000, -0.20581, 0.4531, -0.21090, 0.2813, -0.15662,
+                        0.1719, -0.10150, 0.1016, -0.06434, 0.0703, -0.04775, 0.0625, -0.04192, 0.0547, -0.03717};
+    CHECK(largest_difference(numbers_in("profile"), table) < 0.01);
+    CHECK(painted_share("cavity.png") > 0.9);
+    CHECK(has(complaint("cavity --cells 16 --reynolds 100000"), "unstable"));
+}
+
+TEST_CASE("progress is shown on a terminal, and nowhere else") {
+    const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
+    REQUIRE((terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0));
+    run(fmt::format("nbody --steps 4 --side 64 2>{}", ptsname(terminal)));
+    std::string shown;
+    for (char c = 0; read(terminal, &c, 1) == 1;) shown += c;
+    close(terminal);
+    CHECK(has(shown, "simulating 75%"));
+    CHECK(!has(run("nbody --steps 4 --side 64").errors, "%"));
+}
