@@ -126,7 +126,7 @@ std::ostream& operator<<(std::ostream& out, const memory_usage& usage) {
                        usage.bytes);
     for (const memory_usage::entry& each : usage.live)
         out << fmt::format("  {}: {} bytes, from {}:{}\n", each.label.empty() ? "(no label)" : each.label, each.bytes,
-                           each.file, each.line);
+                           each.file.substr(each.file.find_last_of("/\\") + 1), each.line);
     return out;
 }
 
