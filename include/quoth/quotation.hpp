@@ -47,11 +47,11 @@ auto quote(std::string_view name, const std::vector<std::string>& parameter_name
         static_assert(std::is_void_v<typename detail::signature_t<Body>::result>,
                       "a kernel returns nothing: store its results in an array");
         const auto typed = [&]<class... All>(boost::hana::basic_type<All>...) {
-            if constexpr (detail::starts_with_range<std::remove_cvref_t<All>...>)
+            if constexpr (!detail::starts_with_range<std::remove_cvref_t<All>...>)
+                static_assert(detail::never<All...>, "a kernel's first parameter is its range: _1D, _2D or _3D");
+            else
                 return quotation<std::remove_cvref_t<All>...>(
                     detail::trace<std::remove_cvref_t<All>...>(name, parameter_names, body, where));
-            else
-                static_assert(detail::never<Body>, "a kernel's first parameter is its range: _1D, _2D or _3D");
         };
         return detail::with_parameters<Body>(typed);
     } else {

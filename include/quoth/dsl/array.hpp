@@ -170,6 +170,7 @@ array<T, Rank> as_plain_array(const array<T, Rank>&);
 template <class X>
 concept any_array = requires(const X& x) { detail::as_plain_array(x); };
 
+/// @cond
 template <class X>
 struct array_traits : array_traits<decltype(detail::as_plain_array(std::declval<X>()))> {};
 template <class T, int Rank>
@@ -178,6 +179,7 @@ struct array_traits<array<T, Rank>> {
     static constexpr int rank = Rank;
     static constexpr bool read_only = std::is_const_v<T>;
 };
+/// @endcond
 
 }  // namespace detail
 }  // namespace quoth

@@ -33,23 +33,29 @@ val<value_t<Place>> atomic(const Place& target, std::memory_order order, locatio
 
 }  // namespace detail
 
-/// @cond
 #define QUOTH_DETAIL_ATOMIC(name, what)                                                                          \
     template <symbolic Place, value_like X>                                                                      \
     val<value_t<Place>> name(Place&& target, const X& x, detail::location where = detail::location::current()) { \
         static_assert(detail::atomic_place<Place>());                                                            \
         return detail::atomic<detail::ir::atomic_op::what>(target, std::memory_order_relaxed, where, x);         \
     }
+/// Adds `x` to the element, and returns its old value.
 QUOTH_DETAIL_ATOMIC(atomic_add, add)
+/// Subtracts `x` from the element, and returns its old value.
 QUOTH_DETAIL_ATOMIC(atomic_sub, sub)
+/// Lowers the element to `x`, and returns its old value.
 QUOTH_DETAIL_ATOMIC(atomic_min, min)
+/// Raises the element to `x`, and returns its old value.
 QUOTH_DETAIL_ATOMIC(atomic_max, max)
+/// Clears the bits of the element that `x` lacks, and returns its old value.
 QUOTH_DETAIL_ATOMIC(atomic_and, and_)
+/// Sets the bits of the element that `x` has, and returns its old value.
 QUOTH_DETAIL_ATOMIC(atomic_or, or_)
+/// Flips the bits of the element that `x` has, and returns its old value.
 QUOTH_DETAIL_ATOMIC(atomic_xor, xor_)
+/// Replaces the element by `x`, and returns its old value.
 QUOTH_DETAIL_ATOMIC(atomic_exchange, exchange)
 #undef QUOTH_DETAIL_ATOMIC
-/// @endcond
 
 /// Stores `desired` if the element has the bits of `expected`.
 template <symbolic Place, value_like Expected, value_like Desired>

@@ -143,8 +143,8 @@ concept symbolic_number = symbolic<X> && arithmetic<lane_t<value_t<X>>>;
 
 }  // namespace detail
 
-/// @cond
 #define QUOTH_BUILTIN(name, kind, signature)                                                          \
+    /** OpenCL C's built-in function of this name. Scalar arguments convert as in `<cmath>`. */       \
     template <class... Xs>                                                                            \
         requires detail::builtin_arguments<Xs...>                                                     \
     symbolic auto name(Xs&&... xs) {                                                                  \
@@ -153,7 +153,6 @@ concept symbolic_number = symbolic<X> && arithmetic<lane_t<value_t<X>>>;
     }
 #include <quoth/ir/builtins.def>
 #undef QUOTH_BUILTIN
-/// @endcond
 
 // The overloads below win against those of `std` after `using std::min;` and the like.
 

@@ -6,7 +6,11 @@
 namespace quoth {
 
 /// A matrix's part in `sum += left * right`, which fixes its shape: 16 x 8, 8 x 8 and 16 x 8 floats.
-enum class matrix_role { left, right, sum };
+enum class matrix_role {
+    left,   ///< The first factor.
+    right,  ///< The second factor.
+    sum,    ///< What the product is added to.
+};
 
 namespace detail {
 

@@ -64,12 +64,16 @@ template <class Range, class... Params, class Body>
 std::shared_ptr<ir::tree> trace(std::string_view name, std::span<const std::string> parameter_names, Body& body,
                                 location where) {
     const std::array<parameter_type, sizeof...(Params)> parameters{parameter_type_of<Params>()...};
-    const auto run = [&body](const range_spec& range, [[maybe_unused]] const ref* at) {
-        [&]<std::size_t... I>(std::index_sequence<I...>) {
-            [&](Range r, Params... each) { body(r, each...); }(Range(range), Params(at[I])...);
-        }(std::index_sequence_for<Params...>{});
-    };
-    return trace_kernel({name, parameter_names, range_rank<Range>, parameters, where}, run);
+    if constexpr ((std::is_constructible_v<Params, ref> && ...)) {
+        const auto run = [&body](const range_spec& range, [[maybe_unused]] const ref* at) {
+            [&]<std::size_t... I>(std::index_sequence<I...>) {
+                [&](Range r, Params... each) { body(r, each...); }(Range(range), Params(at[I])...);
+            }(std::index_sequence_for<Params...>{});
+        };
+        return trace_kernel({name, parameter_names, range_rank<Range>, parameters, where}, run);
+    } else {
+        return nullptr;  // `parameter_type_of` has said why.
+    }
 }
 
 }  // namespace quoth::detail

@@ -30,9 +30,7 @@ ref assign(const val<T>& to, const X& x) {
 
 }  // namespace detail
 
-// These classes inherit a member for each of the user's, whose names may be those of our parameters.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wshadow"
+// These classes inherit a member for each of the user's, so the names of their parameters keep out of the way.
 
 /// The class behind `val<T>`: the value that an expression had where it was written.
 template <class T>
@@ -42,13 +40,14 @@ class basic_val : public detail::members<T, basic_val, detail::symbol_of<T>> {
 
 public:
     /// @private
-    explicit basic_val(detail::ref at) : quoth_base(at) {}
-    /// The value that `other` has now, which later stores do not change.
-    basic_val(const basic_val& other) : quoth_base(detail::snapshot(detail::ref_of(other), detail::type_of<T>())) {}
+    explicit basic_val(detail::ref quoth_at) : quoth_base(quoth_at) {}
+    /// The value that the other has now, which later stores do not change.
+    basic_val(const basic_val& quoth_other)
+        : quoth_base(detail::snapshot(detail::ref_of(quoth_other), detail::type_of<T>())) {}
     /// Converts as C++ does implicitly. A host value becomes a constant of the kernel.
     template <detail::initialises<T> X>
         requires(!detail::symbolic_of<X, T>)
-    basic_val(const X& x) : quoth_base(detail::converted<T>(x)) {}
+    basic_val(const X& quoth_x) : quoth_base(detail::converted<T>(quoth_x)) {}
 
     /// @private
     void operator=(const basic_val&) const { static_assert(detail::writable<basic_val>()); }
@@ -62,13 +61,20 @@ public:
         static_assert(detail::never<T>, "a symbolic value is not known while tracing: write if_, while_ or cond");
         return false;
     }
+    /// @private
+    template <detail::number Host>
+    explicit operator Host() const {
+        static_assert(detail::never<Host>, "a symbolic value cannot become a host number: convert it with cast<T>(x)");
+        return {};
+    }
 
-    /// Lane or element `k` of a `vec` or a `std::array`.
-    auto operator[](detail::located_index k) const
+    /// A lane or an element of a `vec` or a `std::array`.
+    auto operator[](detail::located_index quoth_k) const
         requires detail::subscriptable<T>
     {
-        const detail::ref part = detail::record_subscript(detail::operand_of(*this), k.value, k.where);
-        return val<detail::part_t<T, 0>>(detail::ref{part.trace, part.value});
+        const detail::ref quoth_part =
+            detail::record_subscript(detail::operand_of(*this), quoth_k.value, quoth_k.where);
+        return val<detail::part_t<T, 0>>(detail::ref{quoth_part.trace, quoth_part.value});
     }
 
     /// Serves structured bindings. Otherwise write `get<I>(x)`.
@@ -85,23 +91,23 @@ class basic_element : public detail::members<T, basic_element, val<T>> {
 
 public:
     /// @private
-    explicit basic_element(detail::ref at) : quoth_base(at) {}
+    explicit basic_element(detail::ref quoth_at) : quoth_base(quoth_at) {}
     /// The same value.
-    basic_element(const basic_element& other) : quoth_base(detail::ref_of(other)) {}
+    basic_element(const basic_element& quoth_other) : quoth_base(detail::ref_of(quoth_other)) {}
 
-    /// Stores `x`. It is taken by value, so that a variable is read before the index is traced: `a[i++] = i`.
+    /// Stores a value. It is taken by value, so that a variable is read before the index is traced: `a[i++] = i`.
     template <class U>
-    basic_element operator=(val<U> x) && {
-        return basic_element(detail::assign(*this, x));
+    basic_element operator=(val<U> quoth_x) && {
+        return basic_element(detail::assign(*this, quoth_x));
     }
     /// Stores a host value.
     template <class X = T>
         requires(!symbolic<X>)
-    basic_element operator=(const X& x) && {
-        return basic_element(detail::assign(*this, x));
+    basic_element operator=(const X& quoth_x) && {
+        return basic_element(detail::assign(*this, quoth_x));
     }
     /// Stores another element's value.
-    basic_element operator=(const basic_element& x) && { return basic_element(detail::assign(*this, x)); }
+    basic_element operator=(const basic_element& quoth_x) && { return basic_element(detail::assign(*this, quoth_x)); }
     /// @private
     void operator=(const basic_element&) const& { static_assert(detail::writable<basic_element&>()); }
     /// @private
@@ -110,18 +116,18 @@ public:
         static_assert(detail::writable<basic_element&>());
     }
 
-    /// Lane or element `k` of a `vec` or a `std::array`, to read or assign.
-    auto operator[](detail::located_index k) &&
+    /// A lane or an element of a `vec` or a `std::array`, to read or assign.
+    auto operator[](detail::located_index quoth_k) &&
             requires detail::subscriptable<T>
     {
         return basic_element<detail::part_t<T, 0>>(
-            detail::record_subscript(detail::operand_of(*this), k.value, k.where));
+            detail::record_subscript(detail::operand_of(*this), quoth_k.value, quoth_k.where));
     }
-    /// Lane or element `k` of a named element, to read.
-    auto operator[](detail::located_index k) const&
+    /// A lane or an element of a named element, to read.
+    auto operator[](detail::located_index quoth_k) const&
         requires detail::subscriptable<T>
     {
-        return val<T>::operator[](k);
+        return val<T>::operator[](quoth_k);
     }
 };
 
@@ -132,34 +138,35 @@ class basic_var : public detail::members<T, basic_var, val<T>> {
 
 public:
     /// @private
-    explicit basic_var(detail::ref at) : quoth_base(at) {}
+    explicit basic_var(detail::ref quoth_at) : quoth_base(quoth_at) {}
     /// A variable that starts as zero.
     basic_var() : quoth_base(detail::record_variable(detail::type_of<T>())) {}
-    /// A new variable that starts with the value of `other`.
-    basic_var(const basic_var& other) : quoth_base(detail::record_variable(detail::operand_of(other))) {}
-    /// A variable that starts as `x`.
+    /// A new variable that starts with the value of the other.
+    basic_var(const basic_var& quoth_other) : quoth_base(detail::record_variable(detail::operand_of(quoth_other))) {}
+    /// A variable that starts as the given value.
     template <detail::initialises<T> X>
-    basic_var(const X& x) : quoth_base(detail::record_variable({detail::type_of<T>(), detail::converted<T>(x)})) {}
+    basic_var(const X& quoth_x)
+        : quoth_base(detail::record_variable({detail::type_of<T>(), detail::converted<T>(quoth_x)})) {}
 
-    /// Stores the value of `x`.
-    basic_var& operator=(const basic_var& x) {
-        detail::assign(*this, x);
+    /// Stores another variable's value.
+    basic_var& operator=(const basic_var& quoth_x) {
+        detail::assign(*this, quoth_x);
         return *this;
     }
-    /// Stores `x`, converted.
+    /// Stores a value, converted.
     template <class X>
-    basic_var& operator=(const X& x) {
-        detail::assign(*this, x);
+    basic_var& operator=(const X& quoth_x) {
+        detail::assign(*this, quoth_x);
         return *this;
     }
 
     using val<T>::operator[];
-    /// Lane or element `k` of a `vec` or a `std::array`, to read or assign.
-    auto operator[](detail::located_index k)
+    /// A lane or an element of a `vec` or a `std::array`, to read or assign.
+    auto operator[](detail::located_index quoth_k)
         requires detail::subscriptable<T>
     {
         return basic_element<detail::part_t<T, 0>>(
-            detail::record_subscript(detail::operand_of(*this), k.value, k.where));
+            detail::record_subscript(detail::operand_of(*this), quoth_k.value, quoth_k.where));
     }
 
     /// Serves structured bindings, which name the variable's own parts. Otherwise write `get<I>(x)`.
@@ -168,8 +175,6 @@ public:
         return var<detail::part_t<T, I>>(detail::part_of<I>(*this));
     }
 };
-
-#pragma GCC diagnostic pop
 
 /// Names an element itself: `auto x = place(a[i]); x += 1;` changes `a`. The index is read once.
 template <symbolic X>

@@ -13,6 +13,7 @@ struct vec {
     static_assert(N == 2, "a vec has 2, 3, 4, 8 or 16 lanes; use std::array for other sizes");
 };
 
+/// @cond
 #define QUOTH_DETAIL_VEC(lanes, room, ...)                                                                  \
     template <class T>                                                                                      \
     struct alignas((room) * sizeof(T)) vec<T, lanes> {                                                      \
@@ -37,12 +38,18 @@ QUOTH_DETAIL_VEC(4, 4, x, y, z, w)
 QUOTH_DETAIL_VEC(8, 8, x, y, z, w, s4, s5, s6, s7)
 QUOTH_DETAIL_VEC(16, 16, x, y, z, w, s4, s5, s6, s7, s8, s9, sa, sb, sc, sd, se, sf)
 #undef QUOTH_DETAIL_VEC
+/// @endcond
 
-#define QUOTH_DETAIL_VECS(name, T) \
-    using name##2 = vec<T, 2>;     \
-    using name##3 = vec<T, 3>;     \
-    using name##4 = vec<T, 4>;     \
-    using name##8 = vec<T, 8>;     \
+#define QUOTH_DETAIL_VECS(name, T)                          \
+    /** A `vec` of 2 lanes, under its name in OpenCL C. */  \
+    using name##2 = vec<T, 2>;                              \
+    /** A `vec` of 3 lanes, under its name in OpenCL C. */  \
+    using name##3 = vec<T, 3>;                              \
+    /** A `vec` of 4 lanes, under its name in OpenCL C. */  \
+    using name##4 = vec<T, 4>;                              \
+    /** A `vec` of 8 lanes, under its name in OpenCL C. */  \
+    using name##8 = vec<T, 8>;                              \
+    /** A `vec` of 16 lanes, under its name in OpenCL C. */ \
     using name##16 = vec<T, 16>;
 
 QUOTH_DETAIL_VECS(char, std::int8_t)
