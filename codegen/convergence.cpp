@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <utility>
 
 namespace quoth::detail::codegen {
@@ -36,12 +37,33 @@ struct summary {
     scope result = scope::group;
     std::vector<scope> arguments;
 };
-using summaries = std::map<std::pair<std::uint64_t, std::vector<scope>>, summary>;
+
+/// A collective operation that only some of the items in `among` may reach.
+struct divergence {
+    scope among;
+    location where, cause;
+};
+
+[[noreturn]] void refuse(const divergence& found) {
+    const bool group = found.among == scope::group;
+    fail(failure::trace,
+         fmt::format("only some items of a {} may reach this {}, because of the divergent control flow{}",
+                     group ? "group" : "subgroup", group ? "barrier or group operation" : "subgroup operation",
+                     found.cause.line() != 0 ? " at " + describe(found.cause) : " around it"),
+         found.where,
+         "Move it out of the branch or loop, or write uniform(x) if the condition is the same for all items.");
+}
+
+/// What the analyses of a kernel and of its functions share.
+struct findings {
+    ir::node_map<scope> values;  ///< For a place, that of its address.
+    std::map<std::pair<std::uint64_t, std::vector<scope>>, summary> calls{};
+    std::optional<divergence> split_subgroup{};
+};
 
 class analysis {
 public:
-    analysis(const ir::tree& kernel, ir::node_map<scope>& values, summaries& calls)
-        : tree_(kernel), values_(values), calls_(calls) {}
+    analysis(const ir::tree& kernel, findings& shared) : tree_(kernel), shared_(shared), values_(shared.values) {}
 
     summary run(const ir::function& f, const std::vector<scope>& arguments, level control) {
         for (std::size_t i = 0; i < arguments.size(); ++i) stored_[key_of(f.parameters[i].node)] = arguments[i];
@@ -160,9 +182,9 @@ private:
             arguments.push_back(is_storage(operand) ? contents(operand) : values_[operand]);
         auto key = std::pair(n.number, arguments);
         key.second.push_back(control.same_in);
-        if (!calls_.contains(key))
-            calls_.emplace(key, analysis(tree_, values_, calls_).run(callee, arguments, control));
-        const summary& known = calls_.at(key);
+        if (!shared_.calls.contains(key))
+            shared_.calls.emplace(key, analysis(tree_, shared_).run(callee, arguments, control));
+        const summary& known = shared_.calls.at(key);
         for (std::size_t i = 0; i < arguments.size(); ++i)
             if (is_storage(n.operands[i])) write(n.operands[i], known.arguments[i]);
         return known.result;
@@ -189,6 +211,7 @@ private:
         loop_state own;
         loop_state* const outer = std::exchange(loop_, &own);
         control.raise({of_operands(n), n.where});
+        control.raise(settled_[&n]);
         if (n.kind == op::count_loop)
             values_[tree_.counter_of(n)] = std::max(values_[n.operands[0]], values_[n.operands[2]]);
         for (int before = -1; before != rises_ + static_cast<int>(control.same_in);) {
@@ -200,24 +223,23 @@ private:
             own.skipped = {};
             control.raise(own.broken);
         }
+        settled_[&n] = control;
         loop_ = outer;
     }
 
-    static void require(scope needed, const ir::node& n, const level& control) {
+    // A group operation starts with subgroup operations, which the user did not write, so a barrier is reported first.
+    void require(scope needed, const ir::node& n, const level& control) {
         if (control.same_in <= needed) return;
-        const bool group = needed == scope::group;
-        fail(failure::trace,
-             fmt::format("only some items of a {} may reach this {}, because of the divergent control flow{}",
-                         group ? "group" : "subgroup", group ? "barrier or group operation" : "subgroup operation",
-                         control.cause.line() != 0 ? " at " + describe(control.cause) : " around it"),
-             n.where,
-             "Move it out of the branch or loop, or write uniform(x) if the condition is the same for all items.");
+        if (needed == scope::group) refuse({needed, n.where, control.cause});
+        if (!shared_.split_subgroup) shared_.split_subgroup = {needed, n.where, control.cause};
     }
 
     const ir::tree& tree_;
-    ir::node_map<scope>& values_;  ///< For a place, that of its address.
-    summaries& calls_;
+    findings& shared_;
+    ir::node_map<scope>& values_;
     std::map<int, scope> stored_;
+    /// Each loop's control when it was last left. Starting afresh would double the work with each level of nesting.
+    std::map<const ir::node*, level> settled_;
     level returned_;
     scope result_ = scope::group;
     loop_state* loop_ = nullptr;
@@ -228,9 +250,9 @@ private:
 
 void check_convergence(const ir::tree& kernel) {
     if (std::ranges::none_of(kernel.nodes, ir::tree::is_collective)) return;
-    ir::node_map<scope> values(kernel, scope::group);
-    summaries calls;
-    analysis(kernel, values, calls).run(kernel.kernel, {}, {});
+    findings found{ir::node_map<scope>(kernel, scope::group)};
+    analysis(kernel, found).run(kernel.kernel, {}, {});
+    if (found.split_subgroup) refuse(*found.split_subgroup);
 }
 
 }  // namespace quoth::detail::codegen

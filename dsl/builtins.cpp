@@ -7,6 +7,9 @@ namespace quoth::detail {
 ref record_builtin(const builtin& entry, std::initializer_list<ir::type_ref> types,
                    std::initializer_list<operand> arguments) {
     recorder& into = recorder::active();
+    // OpenCL's `any` and `all` test the top bit, so they would find a scalar's `true` false.
+    if (entry.domain == domain::mask && arguments.begin()->type->is_boolean())
+        return into.value(into.read(*arguments.begin()));
     const ir::type_ref result = *types.begin();
     std::vector<ir::id> values;
     bool writes = false;

@@ -100,10 +100,13 @@ ir::block guarded(recorder& into, std::vector<id> traced, callback<ref()> finish
     });
 }
 
-ref choice(recorder& into, id test, ir::block if_true, ir::block if_false) {
+ref choice(recorder& into, id test, location where, ir::block if_true, ir::block if_false) {
     const ir::type_ref type = into.type_of(if_true.result);
-    return into.value(into.add_nesting(
-        {.kind = op::choose, .type = type, .operands = {test}, .blocks = {std::move(if_true), std::move(if_false)}}));
+    return into.value(into.add_nesting({.kind = op::choose,
+                                        .type = type,
+                                        .where = where,
+                                        .operands = {test},
+                                        .blocks = {std::move(if_true), std::move(if_false)}}));
 }
 
 }  // namespace
@@ -113,8 +116,8 @@ ref record_short_circuit(const condition& left, bool stops_at, callback<ref()> r
     const id test = into.read(left.value);
     ir::block rest = guarded(into, into.take_from(left.after.position), right);
     ir::block stop = into.nest([&] { return into.boolean(stops_at); });
-    return stops_at ? choice(into, test, std::move(stop), std::move(rest))
-                    : choice(into, test, std::move(rest), std::move(stop));
+    return stops_at ? choice(into, test, left.where, std::move(stop), std::move(rest))
+                    : choice(into, test, left.where, std::move(rest), std::move(stop));
 }
 
 ref record_choice(const condition& which, mark start, const alternative& if_true, const alternative& if_false) {
@@ -137,7 +140,7 @@ ref record_choice(const condition& which, mark start, const alternative& if_true
         second = sorter.nodes_of(operand_sorter::second);
     }
     ir::block taken = guarded(into, std::move(first), if_true.finish);
-    return choice(into, test, std::move(taken), guarded(into, std::move(second), if_false.finish));
+    return choice(into, test, which.where, std::move(taken), guarded(into, std::move(second), if_false.finish));
 }
 
 }  // namespace quoth::detail

@@ -32,21 +32,32 @@ public:
     }
 
 private:
+    // Whatever C leaves undefined in a conversion is refused, and so is a width that could fill the driver's buffer.
     void add_scalar(ir::id value, ir::type_ref type, std::string_view spec) {
-        std::size_t end = std::min(spec.find_first_not_of("+ #"), spec.size());
-        const auto skip_digits = [&] { end = std::min(spec.find_first_not_of("0123456789", end), spec.size()); };
-        skip_digits();
-        if (type->is_floating() && end < spec.size() && spec[end] == '.') ++end, skip_digits();
-        const std::string_view letter = spec.substr(end), allowed = type->is_floating() ? "aAeEfFgG" : "doxX";
-        if (letter.size() > 1 || allowed.find(letter) == std::string_view::npos)
+        const ir::type_ref passed = ir::common_type(type, type);
+        std::string_view rest = spec;
+        const auto take = [&](std::string_view allowed, std::size_t most = 1) {
+            const std::string_view taken = rest.substr(0, std::min(rest.find_first_not_of(allowed), most));
+            rest.remove_prefix(taken.size());
+            return taken;
+        };
+        constexpr std::string_view digits = "0123456789";
+        const bool sign = !take("+ ").empty(), alternate = !take("#").empty();
+        take("0");
+        take(digits, 2);
+        const bool lone_point = type->is_floating() && !take(".").empty() && take(digits, 2).empty();
+        const std::string_view layout = spec.substr(0, spec.size() - rest.size());
+        const std::string_view letter = take(type->is_floating() ? "aAeEfFgG" : "doxX");
+        const char usual = type->is_floating() ? 'g' : passed->is_signed ? 'd' : 'u';
+        const char conversion = letter.empty() || letter == "d" ? usual : letter[0];
+        const bool flags_apply =
+            type->is_floating() || !((sign && conversion != 'd') || (alternate && conversion == usual));
+        if (!rest.empty() || lone_point || !flags_apply)
             into_.refuse(
                 fmt::format("print cannot show a value of type {} as {{:{}}}", type->name, spec),
-                "A field holds +, a space or #; a width; for floats a precision; and a type: {:+8.3f}, {:08x}.");
-        const ir::type_ref passed = ir::common_type(type, type);
-        const char usual = type->is_floating() ? 'g' : passed->is_signed ? 'd' : 'u';
+                "Write a sign, #, 0, a width and a precision of up to 99, and a type, as in {:+8.3f} or {:#06x}.");
         // PoCL prints a double at a float's precision without the `l`.
-        format += fmt::format("%{}{}{}", spec.substr(0, end), passed->size == 8 ? "l" : "",
-                              letter.empty() || letter == "d" ? usual : letter[0]);
+        format += fmt::format("%{}{}{}", layout, passed->size == 8 ? "l" : "", conversion);
         scalars.push_back(into_.convert(value, passed));
     }
 
