@@ -44,7 +44,8 @@ checker::index checker::check_index(function_inputs& inputs, check_site site, id
     const id from_zero = out_.binary(op::subtract, out_.convert(given, ir::ulong_type()), first);
     const id valid = out_.binary(op::less, from_zero, count);
     check(inputs, std::move(site), valid, {given, first, count});
-    return {out_.known(valid) == 1 ? from_zero : out_.select(valid, from_zero, out_.zero(ir::ulong_type())), valid};
+    const bool harmless = out_.known(valid) == 1 || out_.known(from_zero) == 0;
+    return {harmless ? from_zero : out_.select(valid, from_zero, out_.zero(ir::ulong_type())), valid};
 }
 
 id checker::check_division(function_inputs& inputs, const ir::node& division) {

@@ -71,8 +71,7 @@ expression_printer::fragment expression_printer::define(id each) {
                     binding_power::prefix};
         case op::array: return array(n.memory);
         case op::element:
-            return {fmt::format("{}[{}]", within(array(n.memory), binding_power::postfix),
-                                loose(before_widening(n.operands[0])))};
+            return {fmt::format("{}[{}]", within(array(n.memory), binding_power::postfix), index(n.operands[0]))};
         case op::member:
         case op::subscript:
         case op::swizzle: return part(n);
@@ -105,6 +104,14 @@ ir::type_ref expression_printer::relaxed_type(id each) const {
 /// `each` in its narrowest spelling, of type `relaxed_type`.
 expression_printer::fragment expression_printer::relaxed(id each) {
     return is_small_constant(tree_[each]) ? fragment{std::to_string(tree_[each].number)} : print(before_widening(each));
+}
+
+/// An index is not converted to any one type, so a conversion that changes its value has to stay.
+std::string expression_printer::index(id each) {
+    const id inner = before_widening(each);
+    const bool wraps = tree_[each].type == ir::uint_type() && tree_[inner].type->is_signed;
+    if (wraps) return (*this)(each);
+    return inner == each ? loose(each) : index(inner);
 }
 
 expression_printer::fragment expression_printer::exact_fragment(id each) {

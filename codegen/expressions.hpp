@@ -66,6 +66,7 @@ private:
     fragment print(ir::id each);
     fragment define(ir::id each);
     fragment relaxed(ir::id each);
+    std::string index(ir::id each);
     fragment exact_fragment(ir::id each);
     [[nodiscard]] ir::id before_widening(ir::id each) const;
     [[nodiscard]] ir::type_ref relaxed_type(ir::id each) const;

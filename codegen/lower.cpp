@@ -238,11 +238,26 @@ private:
                std::ranges::all_of(n.operands, [&](id x) { return is_positive(x, depth + 1); });
     }
 
+    /// Whether the value is known to be below 2^30, so that two such add up to an `int`.
+    [[nodiscard]] bool is_modest(id old) const {
+        const ir::node& n = from[old];
+        if (n.kind == op::constant) return n.number <= INT32_MAX / 2;
+        if (n.is(op::query, ir::query::local_size)) return true;
+        if (form().wide) return false;
+        if (n.kind != op::array_query) return n.is(op::query, ir::query::global_size);
+        const ir::memory& m = from.memory_at(n.memory);
+        const bool is_extent = n.as<ir::array_query>() == ir::array_query::extent ||
+                               (n.as<ir::array_query>() == ir::array_query::size && m.rank == 1);
+        return is_extent && m.sizing == ir::sizing::passed && !m.of_function;
+    }
+
     id lower_loop(id old) {
         const ir::node& n = from[old];
         ir::node made = translated(old);
-        if (n.kind == op::count_loop && is_positive(n.operands[2]))
-            made.detail = ir::detail_of(ir::stepping::ascending);
+        if (n.kind == op::count_loop && is_positive(n.operands[2])) {
+            const bool safe = is_modest(n.operands[1]) && is_modest(n.operands[2]);
+            made.detail = ir::detail_of(safe ? ir::stepping::cannot_overflow : ir::stepping::ascending);
+        }
         for (const ir::block& inner : n.blocks)
             made.blocks.push_back(out.nest([&] {
                 // A failed item reads wrong data, on which it might go round for ever.

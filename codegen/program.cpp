@@ -1,5 +1,6 @@
 // Puts a lowered kernel's declarations, helpers and functions together.
 #include <quoth/codegen/literals.hpp>
+#include "lines.hpp"
 #include "lower.hpp"
 #include "passes.hpp"
 #include "statements.hpp"
@@ -13,8 +14,6 @@ namespace {
 
 using ir::id;
 using ir::op;
-
-constexpr std::size_t line_width = 120;
 
 class program_printer {
 public:

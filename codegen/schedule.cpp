@@ -15,7 +15,7 @@ constexpr int largest_expression = 36;
 
 schedule::schedule(const ir::tree& kernel) : tree_(kernel), plans_(kernel) {
     const auto plan_function = [&](const ir::function& f) {
-        number(f.body, false);
+        number(f.body, 0);
         tree_.walk(f.body, [&](id each) { find_compound(each); });
         count(f.body);
         decide(f.body);
@@ -28,12 +28,12 @@ bool schedule::is_expression(const ir::block& body) const {
     return std::ranges::all_of(body.nodes, [&](id each) { return in_place(each); });
 }
 
-// The sides of a choice without effects run in the epoch around them.
-void schedule::number(const ir::block& body, bool shares_epoch) {
-    const int block = ++blocks_;
+// The sides of a choice without effects count as part of the block around them, which is `part_of` unless that is 0.
+void schedule::number(const ir::block& body, int part_of) {
+    const int block = part_of != 0 ? part_of : ++blocks_;
     const std::size_t end = ends_.size();
     ends_.emplace_back();
-    if (!shares_epoch) ++epoch_;
+    if (part_of == 0) ++epoch_;
     for (const id each : body.nodes) {
         const ir::node& n = tree_[each];
         plans_[each].epoch = epoch_;
@@ -42,8 +42,7 @@ void schedule::number(const ir::block& body, bool shares_epoch) {
         for (const ir::block& inner : n.blocks) {
             // A branch's first condition is evaluated just where the branch stands.
             const bool first_test = n.kind == op::branch && &inner == n.blocks.data() && inner.nodes.empty();
-            number(inner, !n.effect || first_test);
-            if (first_test) ends_.back().second = block;
+            number(inner, !n.effect || first_test ? block : 0);
         }
         if (n.effect) ++epoch_;
     }
@@ -122,6 +121,21 @@ bool schedule::feeds_next_statement(const ir::block& body, std::size_t position)
     return body.result == call;
 }
 
+/// Whether the node only gives a name's integer another type, which is not worth a second name.
+bool schedule::converts_name(const ir::node& n) const {
+    if (n.kind != op::convert || !n.type->is_integer()) return false;
+    const ir::node& from = tree_[n.operands[0]];
+    return from.type->is_integer() && (ir::is_leaf(from.kind) || from.kind == op::named);
+}
+
+/// Whether the value could stand where it is used, however large it is.
+bool schedule::can_move(id each) const {
+    const plan& p = plans_[each];
+    const ir::node& n = tree_[each];
+    return !n.effect && !p.addressed && p.uses == 1 && !p.leaves_epoch && !p.leaves_block &&
+           std::ranges::all_of(n.blocks, [&](const ir::block& side) { return is_expression(side); });
+}
+
 void schedule::decide(const ir::block& body) {
     for (std::size_t position = 0; position < body.nodes.size(); ++position) {
         const id each = body.nodes[position];
@@ -138,13 +152,16 @@ void schedule::decide(const ir::block& body) {
             p.in_place = feeds_next_statement(body, position);
         else if (p.addressed && n.kind != op::member && n.kind != op::parameter)
             p.in_place = false;
-        else if (ir::is_leaf(n.kind) || is_transparent(each) || n.kind == op::reference || p.absorbed)
+        else if (ir::is_leaf(n.kind) || is_transparent(each) || n.kind == op::reference || p.absorbed ||
+                 converts_name(n))
             p.in_place = true;
         else if (reads_variable)
             p.in_place = !p.leaves_epoch;
         else
-            p.in_place = p.uses == 1 && !p.leaves_epoch && !p.leaves_block && p.size <= largest_expression &&
-                         std::ranges::all_of(n.blocks, [&](const ir::block& side) { return is_expression(side); });
+            p.in_place = p.size <= largest_expression && can_move(each);
+        // The whole right side of an assignment gains nothing from a name.
+        if ((n.kind == op::store || n.kind == op::variable) && can_move(n.operands.back()))
+            plans_[n.operands.back()].in_place = true;
     }
 }
 

@@ -32,12 +32,14 @@ private:
         ir::id compound = ir::none;
     };
 
-    void number(const ir::block& body, bool shares_epoch);
+    void number(const ir::block& body, int part_of);
     void find_compound(ir::id store);
     void count(const ir::block& body);
     void use(ir::id used, int epoch, int block);
     void decide(const ir::block& body);
     [[nodiscard]] bool is_transparent(ir::id each) const;
+    [[nodiscard]] bool converts_name(const ir::node& n) const;
+    [[nodiscard]] bool can_move(ir::id each) const;
     [[nodiscard]] bool feeds_next_statement(const ir::block& body, std::size_t position) const;
 
     const ir::tree& tree_;

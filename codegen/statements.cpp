@@ -2,6 +2,7 @@
 
 #include <quoth/codegen/literals.hpp>
 #include "helpers.hpp"
+#include "lines.hpp"
 
 #include <fmt/core.h>
 
@@ -28,7 +29,7 @@ public:
     }
 
 private:
-    void line(std::string_view content) { text_.append(4 * depth_, ' ').append(content) += '\n'; }
+    void line(std::string_view content) { append_wrapped(text_, 4 * depth_, content); }
 
     void open(const std::string& header) {
         line(header + " {");
@@ -127,7 +128,11 @@ private:
         const id operation = plan_.compound(each);
         if (operation == ir::none || !plan_.in_place(operation) || !plan_.in_place(n.operands[1]))
             return target + " = " + value_for(n.operands[1]);
-        return fmt::format("{} {}= {}", target, expression_printer::sign(tree_[operation].kind),
+        const op kind = tree_[operation].kind;
+        const ir::node& change = tree_[tree_[operation].operands[1]];
+        const bool by_one = change.kind == op::constant && change.type->is_integer() && change.number == 1;
+        if (by_one && (kind == op::add || kind == op::subtract)) return (kind == op::add ? "++" : "--") + target;
+        return fmt::format("{} {}= {}", target, expression_printer::sign(kind),
                            print_.compound_operand(operation, tree_[n.operands[0]].type));
     }
 
@@ -267,7 +272,7 @@ private:
         const std::string forward = may_overflow(loop, 0, true) || !type->is_signed
                                         ? fmt::format("add_sat({}, {}{})", k, cast, by)
                                         : k + " + " + by;
-        if (loop.as<ir::stepping>() == ir::stepping::ascending)
+        if (loop.as<ir::stepping>() != ir::stepping::unknown)
             return fmt::format("{}; {}", below, may_overflow(loop, 0, true) ? k + " = " + forward : k + " += " + by);
         const std::string next =
             type->is_signed ? forward : fmt::format("{0} > 0 ? {1} : sub_sat({2}, abs({0}))", by, forward, k);
@@ -277,12 +282,16 @@ private:
     void count_loop(const ir::node& n) {
         const id counter = tree_.counter_of(n);
         const std::string first = value_for(n.operands[0]);
-        const char* wanted = tree_[counter].name != nullptr ? tree_[counter].name : "k";
+        constexpr std::array usual{"k", "j", "m", "p", "q"};
+        const bool unnamed = tree_[counter].name == nullptr;
+        const char* wanted = unnamed ? usual.at(std::min(unnamed_counters_, usual.size() - 1)) : tree_[counter].name;
+        unnamed_counters_ += unnamed ? 1 : 0;
         const std::string k = give_name(counter, names_.claim(wanted));
         if (n.number != 0)
             line(n.number == ir::unroll_fully ? "#pragma unroll" : fmt::format("#pragma unroll {}", n.number));
         controlled(fmt::format("for ({} {} = {}; {})", declared_type(tree_[counter]), k, first, progress(n, k)),
                    n.blocks[0]);
+        unnamed_counters_ -= unnamed ? 1 : 0;
     }
 
     program_context& context_;
@@ -292,6 +301,7 @@ private:
     expression_printer print_;
     std::string text_;
     std::size_t depth_ = 1;
+    std::size_t unnamed_counters_ = 0;  ///< Of the loops around this line.
 };
 
 }  // namespace

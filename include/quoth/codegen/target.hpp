@@ -36,7 +36,7 @@ struct variant {
     bool shifted = false;            ///< The range has an offset.
     bool sliced = false;             ///< Arrays start at an offset into their buffers.
     bool based = false;              ///< Arrays have lower bounds.
-    bool wide = false;               ///< Sizes need 64 bits.
+    bool wide = false;               ///< Sizes need 64 bits. Otherwise each dimension is below 2^30.
     bool disjoint = false;           ///< No array that is written overlaps another.
     bool partial_subgroups = false;  ///< The group is no multiple of the subgroup.
     bool checked = false;
