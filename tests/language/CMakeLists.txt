@@ -1,0 +1,16 @@
+quoth_tests(language rule.cpp types.cpp builtins.cpp groups.cpp mistakes.cpp text.cpp)
+
+# GCC and Clang trace operands in opposite orders and word their errors differently, so some tests use both.
+find_program(QUOTH_CLANG NAMES clang++-16 DOC "A second compiler for the tests of the language")
+if(QUOTH_CLANG AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    set(second_compiler ${QUOTH_CLANG})
+endif()
+set(standalone_flags -std=c++20 -I${PROJECT_SOURCE_DIR}/include)
+get_target_property(boost_folders Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
+list(REMOVE_ITEM boost_folders ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+list(TRANSFORM boost_folders PREPEND -isystem)
+list(APPEND standalone_flags ${boost_folders})
+
+add_subdirectory(golden)
+add_subdirectory(misuse)
+add_subdirectory(property)

@@ -1,0 +1,26 @@
+# A test for each case of cases.cpp and each compiler. They share a header that a fixture precompiles.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cases.cpp)
+file(STRINGS cases.cpp cases REGEX "defined\\(CASE_")
+
+function(misuse_tests label compiler)
+    set(check ${CMAKE_COMMAND} -DCOMPILER=${compiler} -DHEADER=${CMAKE_CURRENT_BINARY_DIR}/${label}.hpp)
+    set(script -P ${CMAKE_CURRENT_SOURCE_DIR}/check.cmake)
+    add_test(NAME misuse.${label}.header COMMAND ${check} "-DFLAGS=${standalone_flags}" ${script})
+    set_tests_properties(misuse.${label}.header PROPERTIES FIXTURES_SETUP ${label}_header)
+    foreach(line IN LISTS cases)
+        string(REGEX MATCH "CASE_([a-z_]+)\\)( +// says: (.*))?" ignored "${line}")
+        set(name ${CMAKE_MATCH_1})
+        add_test(NAME misuse.${label}.${name}
+            COMMAND ${check} "-DFLAGS=${standalone_flags}" -DCASE=${name} "-DSAYS=${CMAKE_MATCH_3}" ${script})
+        set_tests_properties(misuse.${label}.${name} PROPERTIES FIXTURES_REQUIRED ${label}_header)
+    endforeach()
+endfunction()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    misuse_tests(gcc ${CMAKE_CXX_COMPILER})
+else()
+    misuse_tests(clang ${CMAKE_CXX_COMPILER})
+endif()
+if(second_compiler)
+    misuse_tests(clang ${second_compiler})
+endif()

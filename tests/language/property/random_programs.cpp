@@ -1,0 +1,157 @@
+// Proves the rule: random programs give the same bits on the device as in plain C++.
+//   QUOTH_PROGRAMS=20000 QUOTH_SEED=7 test_property
+// Programs are built in batches. Batch n takes the seed QUOTH_SEED + n, and depends on nothing else.
+#include "machines.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+namespace property {
+namespace {
+
+constexpr std::size_t batch_size = 50, runs_wanted = 8, runs_needed = 3, attempts = 24;
+
+std::uint64_t setting(const char* name, std::uint64_t otherwise) {
+    const char* text = std::getenv(name);
+    return text != nullptr ? std::stoull(text) : otherwise;
+}
+
+memory random_memory(engine& random) {
+    const auto number = [&] { return std::get<int>(random_scalar(random, id_of<int>)); };
+    memory made{};
+    for (auto& numbers : made.numbers)
+        for (int& each : numbers) each = number();
+    for (auto& records : made.records)
+        for (record& each : records) {
+            for (type_id type = 0; type < scalar_types; ++type)
+                with_type(type, [&]<class T>(T) { member<T>(each) = std::get<T>(random_scalar(random, type)); });
+            each.list = {number(), number()};
+            each.lanes = {number(), number()};
+        }
+    return made;
+}
+
+/// Exact text for each value. A NaN's sign and payload are the device's own choice.
+std::string text_of(const memory& data) {
+    std::string text;
+    for (std::size_t which = 0; which < 2; ++which)
+        for (std::size_t i = 0; i < elements; ++i) {
+            const record& each = data.records[which][i];
+            text += fmt::format("\n{} {} {} {} {}", data.numbers[which][i], each.list[0], each.list[1], each.lanes.x,
+                                each.lanes.y);
+            for (type_id type = 0; type < scalar_types; ++type)
+                with_type(type, [&]<class T>(T) {
+                    const T x = member<T>(each);
+                    text += std::isnan(static_cast<double>(x)) ? " nan" : fmt::format(" {}", x);
+                });
+        }
+    return text;
+}
+
+class batch {
+public:
+    explicit batch(std::uint64_t seed) : seed_(seed), with_loops_(seed % 2 == 0), aliased_(seed / 2 % 2 == 0) {
+        engine random(seed);
+        while (programs_.size() < batch_size) try_program(random);
+    }
+
+    /// Runs all programs, in a kernel that is widened or not.
+    void check(bool widen) const {
+        const provider p = default_provider();
+        // Runs lie scattered among idle items, of which a GPU needs many to be worth widening for.
+        const std::size_t enough = p.device().type == device_type::cpu ? 4096 : 2048 * p.device().cores;
+        const std::size_t items = widen ? std::max(enough, runs_.size()) + 37 : runs_.size();
+        std::vector<int2> jobs(items, int2{-1, 0});
+        std::array<ints, 2> numbers;
+        std::array<std::vector<record>, 2> records;
+        for (std::size_t i = 0; i < runs_.size(); ++i) {
+            jobs[items - 1 - i * (items / runs_.size())] = {runs_[i].program, static_cast<int>(i) * elements};
+            for (std::size_t which = 0; which < 2; ++which) {
+                std::ranges::copy(runs_[i].before.numbers[which], std::back_inserter(numbers[which]));
+                std::ranges::copy(runs_[i].before.records[which], std::back_inserter(records[which]));
+            }
+        }
+        const std::size_t second = aliased_ ? 0 : 1;
+        const auto kernel = p.compile(quoted(0, programs_.size()), {.contract = false, .widen = widen}).kernel;
+        kernel(_1D(items), jobs, numbers[0], numbers[second], records[0], records[second]);
+        REQUIRE(is_widened(kernel.source()) == widen);
+
+        for (std::size_t i = 0; i < runs_.size(); ++i) {
+            memory got{};
+            for (std::size_t which = 0; which < 2; ++which) {
+                std::copy_n(&numbers[which][i * elements], elements, got.numbers[which].begin());
+                std::copy_n(&records[which][i * elements], elements, got.records[which].begin());
+            }
+            const auto program = static_cast<std::size_t>(runs_[i].program);
+            INFO("QUOTH_SEED=", seed_, ", widened: ", widen, ", aliased: ", aliased_, "\n",
+                 quoted(program, program + 1).source(), "before:", text_of(runs_[i].before));
+            CHECK(text_of(got) == runs_[i].expected);
+        }
+    }
+
+    [[nodiscard]] bool can_widen() const { return !with_loops_; }
+
+private:
+    struct run {
+        int program;
+        memory before;
+        std::string expected;
+    };
+
+    /// Keeps a program with the inputs on which C++ defines it, if there are enough of them.
+    void try_program(engine& random) {
+        node program = random_program(random, with_loops_);
+        std::vector<run> defined;
+        for (std::size_t i = 0; i < attempts && defined.size() < runs_wanted; ++i) {
+            const memory before = random_memory(random);
+            memory result = before;
+            try {
+                native_machine(result, aliased_).run(program);
+                defined.push_back({static_cast<int>(programs_.size()), before, text_of(result)});
+            } catch (const undefined&) {
+                continue;
+            }
+        }
+        if (defined.size() < runs_needed) return;
+        programs_.push_back(std::move(program));
+        runs_.insert(runs_.end(), defined.begin(), defined.end());
+    }
+
+    using batch_kernel = quotation<_1D, array<const int2>, array<int>, array<int>, array<record>, array<record>>;
+
+    /// Each item's job names its program and its first element.
+    [[nodiscard]] batch_kernel quoted(std::size_t first, std::size_t last) const {
+        return quote("programs", {"jobs", "a", "b", "s", "t"},
+                     [&](_1D r, array<const int2> jobs, array<int> a, array<int> b, array<record> s, array<record> t) {
+                         const val<int2> job = jobs[r];
+                         for (std::size_t i = first; i < last; ++i)
+                             if_(job.x == static_cast<int>(i), [&] {
+                                 tracing_machine({a, b}, {s, t}, job.y).run(programs_[i]);
+                                 return_();
+                             });
+                     });
+    }
+
+    static bool is_widened(const std::string& source) { return has(source, " first = "); }
+
+    std::uint64_t seed_;
+    bool with_loops_, aliased_;
+    std::vector<node> programs_;
+    std::vector<run> runs_;
+};
+
+}  // namespace
+
+TEST_CASE("random programs mean on the device what they mean in C++") {
+    const std::uint64_t seed = setting("QUOTH_SEED", 1), count = setting("QUOTH_PROGRAMS", 4 * batch_size);
+    std::uint64_t done = 0, widened = 0;
+    for (; done < count; done += batch_size) {
+        const batch programs(seed + done / batch_size);
+        programs.check(false);
+        if (programs.can_widen()) programs.check(true), widened += batch_size;
+    }
+    MESSAGE(done, " programs agree on ", default_provider().device().name, ", ", widened, " of them also widened");
+}
+
+}  // namespace property
