@@ -16,7 +16,7 @@ template <class T>
 struct table {
     using lane = detail::lane_t<T>;
     using exact = std::conditional_t<std::is_floating_point_v<lane>, wide, huge>;
-    static constexpr std::size_t lanes = sizeof(T) / sizeof(lane), items = samples / lanes;
+    static constexpr std::size_t lanes = std::max<std::size_t>(detail::reflect<T>::count, 1), items = samples / lanes;
     using formula = exact (*)(exact, exact, exact, exact, exact);
     struct row {
         std::string name;
@@ -55,7 +55,7 @@ struct table {
             const row& of = rows[i / samples];
             const auto wanted = static_cast<lane>(of.expected(at(0), at(1), at(2), at(3), at(4)));
             const wide allowed =
-                wide(of.ulps) * std::numeric_limits<lane>::epsilon() * std::max<wide>(fabsl(wanted), 1);
+                wide(of.ulps) * std::numeric_limits<lane>::epsilon() * std::max<wide>(fabsl(wide(wanted)), 1);
             INFO(of.name, " of ", type_name<T>(), ", sample ", i % samples, ": ", +got[i], ", not ", +wanted);
             CHECK((got[i] == wanted || fabsl(wide(got[i]) - wanted) <= allowed ||
                    (std::isnan(wide(wanted)) && std::isnan(wide(got[i])))));

@@ -80,7 +80,7 @@ TEST_CASE("a value used where it does not exist") {
 }
 
 TEST_CASE("branches and conditions that cannot be put in order") {
-    REFUSED("between an if_ and its else_", auto chain = if_(a[0] > 0, [] {}); a[1] = 1; std::move(chain).else_([] {}));
+    REFUSED("between an if_ and its else_", auto chain = if_(a[0] > 0, [] {}); a[1] = 1; if_chain(chain).else_([] {}));
     REFUSED("does not follow its if_", auto chain = if_(a[0] > 0, [] {}); if_chain(chain).else_([] {});
             if_chain(chain).else_([] {}));
     REFUSED("as a lambda", cond(a[0] > 0, (a[1] = 1, 2), (a[2] = 1, 3)));
@@ -263,7 +263,7 @@ TEST_CASE("a checked kernel names its first fault, which does no harm") {
     auto all = p.zeros<int>(16);
     auto grid = p.filled(7, 2, 3);
     const auto fault = [&](int what, int x, const char* words) {
-        const std::string message = message_of<kernel_error>([&] { kernel(_1D(4), what, x, all.slice(4, 8), grid); });
+        std::string message = message_of<kernel_error>([&] { kernel(_1D(4), what, x, all.slice(4, 8), grid); });
         check_message(message, words, line);
         CHECK(has(message, "kernel \"risky\", work-item 2"));
         return message;

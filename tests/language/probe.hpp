@@ -26,7 +26,7 @@ public:
     template <class T>
     val<T> given(const T& x) {
         const std::size_t index = append(state_.inputs, sizeof(T));
-        std::memcpy(&state_.inputs[index * sizeof(T)], &x, sizeof(T));
+        std::memcpy(&state_.inputs[index * sizeof(T)], static_cast<const void*>(&x), sizeof(T));
         return in_.as<T>()[index];
     }
 

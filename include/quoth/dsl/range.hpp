@@ -56,7 +56,7 @@ public:
     /// A size for each dimension, then optionally a group size for each.
     template <std::integral... Rest>
     explicit basic_range(number first, Rest... rest) {
-        static_assert(1 + sizeof...(Rest) == Rank || 1 + sizeof...(Rest) == 2 * Rank,
+        static_assert(1 + sizeof...(Rest) == Rank || 1 + sizeof...(Rest) == std::size_t{2} * Rank,
                       "a range takes a size for each dimension, then optionally a group size for each");
         spec_.rank = Rank;
         spec_.set_size({first, number(rest, first.where)...});

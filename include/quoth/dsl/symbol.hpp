@@ -113,6 +113,7 @@ struct located {
 template <class T>
 struct target {
     template <symbolic_of<T> X>
+    // NOLINTNEXTLINE(*-forwarding-reference-overload): the concept rules out a `target`.
     target(X&& x, location at = location::current()) : place(operand_of(x)), where(at) {
         static_assert(writable<X>());
     }

@@ -45,6 +45,7 @@ consteval auto binary_result() {
     constexpr bool equality = Op == ir::op::equal || Op == ir::op::not_equal;
     using wider = std::conditional_t<arithmetic<A>, B, A>;
     using other = std::conditional_t<arithmetic<A>, A, B>;
+    // NOLINTBEGIN(*-branch-clone): the types differ.
     if constexpr (ir::needs_integers(Op) && !(integer_like<lane_t<A>> && integer_like<lane_t<B>>))
         return a_type<void>;
     else if constexpr (arithmetic<A> && arithmetic<B> && ir::is_comparison(Op))
@@ -61,6 +62,7 @@ consteval auto binary_result() {
         return a_type<bool>;
     else
         return a_type<void>;
+    // NOLINTEND(*-branch-clone)
 }
 
 /// Unary plus is `op::convert`.

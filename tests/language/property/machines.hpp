@@ -8,7 +8,7 @@
 namespace property {
 
 /// Thrown instead of doing what C++ leaves undefined.
-struct undefined {};
+struct not_defined {};
 
 /// What one run reads and writes.
 struct memory {

@@ -37,14 +37,14 @@ void require_defined(A a, B b) {
         wrong = __builtin_sub_overflow(x, y, &result);
     else if constexpr (overflows && Risk == risk::product)
         wrong = __builtin_mul_overflow(x, y, &result);
-    if (wrong) throw undefined{};
+    if (wrong) throw not_defined{};
 }
 
 template <class To, class From>
 void require_convertible(From x) {
     if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
         const double whole = std::trunc(x), limit = std::ldexp(1.0, std::numeric_limits<To>::digits);
-        if (!(whole < limit && whole >= (std::is_signed_v<To> ? -limit : 0))) throw undefined{};
+        if (!(whole < limit && whole >= (std::is_signed_v<To> ? -limit : 0))) throw not_defined{};
     }
 }
 

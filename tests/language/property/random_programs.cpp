@@ -109,7 +109,7 @@ private:
             try {
                 native_machine(result, aliased_).run(program);
                 defined.push_back({static_cast<int>(programs_.size()), before, text_of(result)});
-            } catch (const undefined&) {
+            } catch (const not_defined&) {
                 continue;
             }
         }
