@@ -218,7 +218,7 @@ private:
                             each.shape->extents[d] > INT32_MAX / 2;
             }
         }
-        form.wide = form.wide || largest > INT32_MAX - cpu_block;
+        form.wide = form.wide || largest > INT32_MAX - cpu_block || std::ranges::max(range.size) > INT32_MAX / 2;
         if (options_.checked || (largest < worth_specialising && eager_)) return form;
 
         form.disjoint = are_disjoint(arguments);
