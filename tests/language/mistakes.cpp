@@ -13,7 +13,7 @@ std::string refusal(const body_type& body) {
     return message_of<trace_error>([&] { quote([&](_1D r, array<int> a) { body(r, a); }); });
 }
 
-/// Checks that `message` has `words`, a line of this file from `line` on, and a remedy on a line of its own.
+/// Checks that `message` has `words`, a place in the statement around `line`, and a remedy on a line of its own.
 void check_message(const std::string& message, const char* words, int line) {
     INFO(message);
     CHECK(has(message, words));
@@ -246,12 +246,13 @@ TEST_CASE("no pass recurses as deep as an expression is long") {
 
 TEST_CASE("a checked kernel names its first fault, which does no harm") {
     const provider p = default_provider();
-    const int line = __LINE__ + 2;
+    int line = 0;
     const auto q = quote("risky", {"what", "x", "data", "grid"},
-                         [](_1D r, val<int> what, val<int> x, array<int> data, array<int, 2> grid) {
+                         [&](_1D r, val<int> what, val<int> x, array<int> data, array<int, 2> grid) {
                              const auto when = [&](int wanted, const auto& risk) {
                                  if_(what == wanted && r.global_id() == 2, risk);
                              };
+                             line = __LINE__ + 1;
                              when(0, [&] { data[x] = 1; });
                              when(1, [&] { data[0] = grid(0, x); });
                              when(2, [&] { data[0] = INT32_MIN / x; });
@@ -264,11 +265,11 @@ TEST_CASE("a checked kernel names its first fault, which does no harm") {
     auto grid = p.filled(7, 2, 3);
     const auto fault = [&](int what, int x, const char* words) {
         std::string message = message_of<kernel_error>([&] { kernel(_1D(4), what, x, all.slice(4, 8), grid); });
-        check_message(message, words, line);
+        check_message(message, words, line + what);
+        CHECK(has(message, ":" + std::to_string(line + what) + ")"));
         CHECK(has(message, "kernel \"risky\", work-item 2"));
-        return message;
     };
-    CHECK(occurrences(fault(0, 8, "index 8 is out of bounds for \"data\", whose extent is 8"), "mistakes.cpp") == 1);
+    fault(0, 8, "index 8 is out of bounds for \"data\", whose extent is 8");
     fault(0, -1, "index -1 is out of bounds");
     fault(1, 3, "dimension 1 of \"grid\", whose extent is 3");
     fault(2, 0, "divided by zero");

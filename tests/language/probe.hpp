@@ -61,7 +61,7 @@ private:
     }
 
     template <class T, class Judge>
-    void expect(const val<T>& got, std::source_location where, Judge judge) {
+    void expect(const val<T>& got, std::source_location where, const Judge& judge) {
         const std::size_t index = append(state_.outputs, sizeof(T));
         out_.as<T>()[index] = got;
         state_.checks.emplace_back([&bytes = state_.outputs, index, where, judge] {
