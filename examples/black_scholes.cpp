@@ -23,13 +23,14 @@ int main(int argc, char** argv) try {
            {"--count", count, "The options in the book", 1, 1e9},
            {"--output", output, "A text file for the book: a line each of spots, strikes, years, calls and puts"}});
 
-    // A row for each quantity. The first column is the option that was asked for.
+    // A row for each quantity, in whole vectors. The first column is the option that was asked for.
     const provider p;
-    const auto book = p.alloc<float>(5, count);
-    const auto row = [&](int k) { return book.slice(k, 1).reshape(count); };
+    const int lanes = options_per_item(p.device()), items = (count + lanes - 1) / lanes;
+    const auto book = p.alloc<float>(5, items * lanes);
+    const auto row = [&](int k) { return book.slice(k, 1).reshape(book.extent(1)); };
     std::minstd_rand engine;
     const auto around = [&](float first) {
-        std::vector<float> values(static_cast<std::size_t>(count), first);
+        std::vector<float> values(book.extent(1), first);
         std::generate(values.begin() + 1, values.end(),
                       [&] { return first * std::uniform_real_distribution(0.5F, 1.5F)(engine); });
         return values;
@@ -38,14 +39,14 @@ int main(int argc, char** argv) try {
     row(1).write(around(strike));
     row(2).write(around(years));
 
-    const auto [kernel, prepare, run] = p.compile(black_scholes());
-    prepare(_1D(count), rate, volatility, row(0), row(1), row(2), row(3), row(4));
+    const auto [kernel, prepare, run] = p.compile(black_scholes(p.device()));
+    prepare(_1D(items), rate, volatility, row(0), row(1), row(2), row(3), row(4));
     const double seconds = seconds_for(p, run);
 
     const auto prices = book.region({3, 0}, {2, 1}).to_host();
     fmt::print("call {:.6f}\nput {:.6f}\n", prices[0], prices[1]);
     fmt::print("{} options in {:.3f} ms on {}\n", count, seconds * 1e3, p.device().name);
-    write_numbers(output, book.to_host(), count);
+    write_numbers(output, book.region({0, 0}, {5, count}).to_host(), count);
 } catch (const std::exception& e) {
     return failed(e);
 }

@@ -9,21 +9,27 @@ namespace example {
 
 using namespace quoth;
 
-/// The share of a standard normal distribution that lies below `x`.
-inline val<float> normal_below(val<float> x) { return 0.5F * erfc(x * (-1 / std::numbers::sqrt2_v<float>)); }
+/// Each item prices `Lanes` neighbouring options at once, as a vector.
+template <int Lanes>
+void price_options(_1D r, val<float> rate, val<float> volatility, array<const float> spot, array<const float> strike,
+                   array<const float> years, out_array<float> call, out_array<float> put) {
+    using floats = vec<float, Lanes>;
+    const auto normal_below = [](val<floats> x) { return 0.5F * erfc(x * (-1 / std::numbers::sqrt2_v<float>)); };
+    const auto s = spot.as<floats>()[r], k = strike.as<floats>()[r], t = years.as<floats>()[r];
+    const auto spread = volatility * sqrt(t);
+    const auto d = (log(s / k) + rate * t) / spread + 0.5F * spread;
+    const auto discounted = k * exp(-rate * t);
+    const auto price = s * normal_below(d) - discounted * normal_below(d - spread);
+    call.as<floats>()[r] = price;
+    put.as<floats>()[r] = price - s + discounted;
+}
 
-inline auto black_scholes() {
+/// A CPU's driver does not vectorise `erfc`, `log` or `exp` across items, so there the vectors are as wide as can be.
+inline int options_per_item(const device& on) { return on.type == device_type::cpu ? 16 : 4; }
+
+inline auto black_scholes(const device& on) {
     return quote("black_scholes", {"rate", "volatility", "spot", "strike", "years", "call", "put"},
-                 [](_1D r, val<float> rate, val<float> volatility, array<const float> spot, array<const float> strike,
-                    array<const float> years, out_array<float> call, out_array<float> put) {
-                     const auto s = spot[r], k = strike[r], t = years[r];
-                     const auto spread = volatility * sqrt(t);
-                     const auto d = (log(s / k) + rate * t) / spread + 0.5F * spread;
-                     const auto discounted = k * exp(-rate * t);
-                     const auto price = s * normal_below(d) - discounted * normal_below(d - spread);
-                     call[r] = price;
-                     put[r] = price - s + discounted;
-                 });
+                 options_per_item(on) == 16 ? price_options<16> : price_options<4>);
 }
 
 }  // namespace example

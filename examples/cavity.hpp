@@ -38,14 +38,14 @@ inline fluid moments(const std::vector<val<float>>& f) {
 /// Populations arrive from the neighbours, or bounce back from a wall, and then relax towards their equilibrium at the
 /// given `rate`. The loops over directions are native, so the kernel has no tables: each direction is its own code.
 inline void stream_and_collide(_2D r, val<float> rate, array<const float, 3> in, out_array<float, 3> out) {
-    const auto row = r.global_id(0), col = r.global_id(1);
+    const auto side = in.extent(1), cells = side * side, cell = r.global_id(0) * side + r.global_id(1);
     const auto at_wall = [&](int d, int speed) {
-        return speed == 0 ? val<bool>(false) : r.global_id(d) == (speed > 0 ? val<int>(0) : in.ubound(d + 1));
+        return speed == 0 ? val<bool>(false) : r.global_id(d) == (speed > 0 ? val<int>(0) : side - 1);
     };
     std::vector<val<float>> f;
     for (int q = 0; const direction& d : directions) {
-        const auto arriving =
-            cond(at_wall(0, d.y) || at_wall(1, d.x), in(d.opposite, row, col), in(q, row - d.y, col - d.x));
+        const auto arriving = cond(at_wall(0, d.y) || at_wall(1, d.x), in[d.opposite * cells + cell],
+                                   in[q * cells + cell - d.y * side - d.x]);
         const float push = d.y < 0 ? 6 * d.weight * static_cast<float>(d.x) * lid_speed : 0;
         f.push_back(push == 0 ? arriving : arriving + cond(at_wall(0, d.y), push, 0.0F));
         ++q;
@@ -55,8 +55,8 @@ inline void stream_and_collide(_2D r, val<float> rate, array<const float, 3> in,
     const auto still = 1 - 1.5F * (ux * ux + uy * uy);
     const std::array<val<float>, 9> along{0.0F, ux, uy, -ux, -uy, ux + uy, uy - ux, -ux - uy, ux - uy};
     for (std::size_t q = 0; q < directions.size(); ++q) {
-        const auto equilibrium = directions[q].weight * density * (still + along[q] * (3 + 4.5F * along[q]));
-        out(static_cast<int>(q), row, col) = f[q] + rate * (equilibrium - f[q]);
+        const auto share = q == 0 ? still : still + along[q] * (3 + 4.5F * along[q]);
+        out[static_cast<int>(q) * cells + cell] = f[q] + rate * (directions[q].weight * density * share - f[q]);
     }
 }
 
