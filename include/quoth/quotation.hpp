@@ -15,6 +15,7 @@ struct analysed_kernel;
 /// A quotation without its types.
 class any_quotation {
 public:
+    /// @private
     explicit any_quotation(std::shared_ptr<ir::tree> traced);
 
     /// The kernel as plain, portable OpenCL C 1.2. It needs no device.
