@@ -15,26 +15,30 @@ namespace {
 constexpr std::string_view renamed = "_cl_";
 constexpr std::size_t most_listed_lines = 2000;
 
-/// The text that `query(size, into, &needed)` gives; empty if it fails.
+constexpr std::string_view examining = "examining a program";
+
+/// The text that `query(size, into, &needed)` gives.
 template <class Query>
-std::string text_of(const Query& query) {
+std::string text_of(const Query& query, location where) {
     std::size_t size = 0;
-    if (query(0, nullptr, &size) != CL_SUCCESS) return {};
+    check(query(0, nullptr, &size), examining, where);
     std::string text(size, '\0');
-    if (query(size, text.data(), nullptr) != CL_SUCCESS) return {};
+    if (size != 0) check(query(size, text.data(), nullptr), examining, where);
     return text.erase(text.find_last_not_of(std::string_view(" \n\0", 3)) + 1);
 }
 
-parameter_description describe_parameter(cl_kernel kernel, cl_uint index) {
+parameter_description describe_parameter(cl_kernel kernel, cl_uint index, location where) {
     const auto ask = [&](cl_kernel_arg_info what, auto... rest) {
         return clGetKernelArgInfo(kernel, index, what, rest...);
     };
     cl_kernel_arg_address_qualifier space = 0;
     cl_kernel_arg_type_qualifier qualifiers = 0;
-    if (ask(CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, nullptr) != CL_SUCCESS) return {};
-    ask(CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers, &qualifiers, nullptr);
-    parameter_description made{text_of([&](auto... rest) { return ask(CL_KERNEL_ARG_NAME, rest...); })};
-    made.type = text_of([&](auto... rest) { return ask(CL_KERNEL_ARG_TYPE_NAME, rest...); });
+    const cl_int status = ask(CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, nullptr);
+    if (status == CL_KERNEL_ARG_INFO_NOT_AVAILABLE) return {};
+    check(status, examining, where);
+    check(ask(CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers, &qualifiers, nullptr), examining, where);
+    parameter_description made{text_of([&](auto... rest) { return ask(CL_KERNEL_ARG_NAME, rest...); }, where)};
+    made.type = text_of([&](auto... rest) { return ask(CL_KERNEL_ARG_TYPE_NAME, rest...); }, where);
     if (!made.type.ends_with('*')) return made;
     made.type.erase(made.type.find_last_not_of("* ") + 1);
     made.space = space == CL_KERNEL_ARG_ADDRESS_LOCAL      ? "local"
@@ -47,7 +51,7 @@ parameter_description describe_parameter(cl_kernel kernel, cl_uint index) {
 std::vector<kernel_description> describe_kernels(const built_program& of, location where) {
     std::vector<kernel_description> all;
     const std::string names =
-        text_of([&](auto... rest) { return clGetProgramInfo(of.native(), CL_PROGRAM_KERNEL_NAMES, rest...); });
+        text_of([&](auto... rest) { return clGetProgramInfo(of.native(), CL_PROGRAM_KERNEL_NAMES, rest...); }, where);
     for (std::size_t at = 0; at < names.size();) {
         const std::size_t end = std::min(names.find(';', at), names.size());
         std::string name = names.substr(at, end - at);
@@ -56,42 +60,42 @@ std::vector<kernel_description> describe_kernels(const built_program& of, locati
         kernel_description& made =
             all.emplace_back(kernel_description{name.starts_with(renamed) ? name.substr(renamed.size()) : name});
         cl_uint count = 0;
-        check(clGetKernelInfo(kernel(), CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr), "examining a kernel",
-              where);
-        for (cl_uint i = 0; i < count; ++i) made.parameters.push_back(describe_parameter(kernel(), i));
+        check(clGetKernelInfo(kernel(), CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr), examining, where);
+        for (cl_uint i = 0; i < count; ++i) made.parameters.push_back(describe_parameter(kernel(), i, where));
     }
     return all;
 }
 
 /// The driver's binary for `device`; empty if it gives none.
-std::string binary_of(const built_program& program, const device_state& device) {
+std::string binary_of(const built_program& program, const device_state& device, location where) {
     cl_uint count = 0;
-    if (clGetProgramInfo(program.native(), CL_PROGRAM_NUM_DEVICES, sizeof count, &count, nullptr) != CL_SUCCESS)
-        return {};
+    check(clGetProgramInfo(program.native(), CL_PROGRAM_NUM_DEVICES, sizeof count, &count, nullptr), examining, where);
+    const auto ask = [&](cl_program_info what, auto& answers) {
+        const auto bytes = std::as_writable_bytes(std::span(answers));
+        check(clGetProgramInfo(program.native(), what, bytes.size(), bytes.data(), nullptr), examining, where);
+    };
     std::vector<cl_device_id> ids(count);
     std::vector<std::size_t> sizes(count);
-    std::vector<char*> into(count);
-    const auto ask = [&]<class T>(cl_program_info what, std::vector<T>& answers) {
-        return clGetProgramInfo(program.native(), what, count * sizeof(T), answers.data(), nullptr) ==
-               CL_SUCCESS;  // NOLINT(*-sizeof-expression)
-    };
-    if (!ask(CL_PROGRAM_DEVICES, ids) || !ask(CL_PROGRAM_BINARY_SIZES, sizes)) return {};
-    std::vector<std::string> binaries;
-    for (const std::size_t size : sizes) binaries.emplace_back(size, '\0');
-    std::ranges::transform(binaries, into.begin(), [](std::string& each) { return each.data(); });
+    ask(CL_PROGRAM_DEVICES, ids);
+    ask(CL_PROGRAM_BINARY_SIZES, sizes);
     const auto own = static_cast<std::size_t>(std::ranges::find(ids, device.id) - ids.begin());
-    return own < count && ask(CL_PROGRAM_BINARIES, into) ? std::move(binaries[own]) : "";
+    if (own == count || sizes[own] == 0) return {};
+    std::vector<std::string> binaries(count);
+    std::vector<char*> into(count);
+    for (std::size_t i = 0; i < count; ++i) into[i] = binaries[i].assign(sizes[i], '\0').data();
+    ask(CL_PROGRAM_BINARIES, into);
+    return std::move(binaries[own]);
 }
 
 /// Null if the driver does not take it.
-cl::Program from_binary(provider_state& on, std::string_view binary, const std::string& options) {
+cl::Program from_binary(provider_state& on, std::string_view binary, const std::string& options, location where) {
     const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
     const std::size_t size = binary.size();
     cl_int status = CL_SUCCESS;
     cl::Program made(clCreateProgramWithBinary(on.context(), 1, &on.device.id, &size, &bytes, nullptr, &status));
-    if (status != CL_SUCCESS ||
-        clBuildProgram(made(), 1, &on.device.id, options.c_str(), nullptr, nullptr) != CL_SUCCESS)
-        return {};
+    if (status == CL_SUCCESS) status = clBuildProgram(made(), 1, &on.device.id, options.c_str(), nullptr, nullptr);
+    if (status == CL_OUT_OF_HOST_MEMORY || status == CL_OUT_OF_RESOURCES) check(status, "loading a binary", where);
+    if (status != CL_SUCCESS) return {};
     drain_at_exit();
     return made;
 }
@@ -133,9 +137,9 @@ bool compile(provider_state& on, const build_request& request, const std::string
                                          (request.options + folders.text + more_options).c_str(), nullptr, nullptr);
     drain_at_exit();
     add_to_timeline("build " + request.name, start);
-    into.log = folders.with_real_names(text_of([&](auto... rest) {
-        return clGetProgramBuildInfo(into.native(), on.device.id, CL_PROGRAM_BUILD_LOG, rest...);
-    }));
+    into.log = folders.with_real_names(text_of(
+        [&](auto... rest) { return clGetProgramBuildInfo(into.native(), on.device.id, CL_PROGRAM_BUILD_LOG, rest...); },
+        where));
     if (status == CL_INVALID_BUILD_OPTIONS)
         fail(failure::build, fmt::format("the driver refuses the options \"{}\" for {}", request.options, request.name),
              where, "Correct the flags. " + into.log, status);
@@ -164,7 +168,7 @@ build_result find_or_build(provider_state& on, const build_request& request, boo
 
     auto made = std::make_shared<built_program>(built_program{{}, request.source, request.options});
     if (std::optional<envelope> stored = included ? disk_cache::find(key) : std::nullopt) {
-        made->native = from_binary(on, stored->binary, request.options);
+        made->native = from_binary(on, stored->binary, request.options, where);
         made->log = std::move(stored->log);
         made->kernels = std::move(stored->kernels);
     }
@@ -180,7 +184,7 @@ build_result find_or_build(provider_state& on, const build_request& request, boo
         // A file that changed during the build must not be kept under its old contents.
         if (!included || included != included_files(request)) return {made, false};
         if (disk_cache::is_writable())
-            if (std::string binary = binary_of(*made, on.device); !binary.empty())
+            if (std::string binary = binary_of(*made, on.device, where); !binary.empty())
                 disk_cache::store({key, made->log, made->kernels, std::move(binary)});
     }
     on.programs.insert(key, made);
@@ -217,7 +221,8 @@ std::shared_ptr<const built_program> load_binary(provider_state& on, std::string
     if (!sealed && looks_sealed(bytes)) refuse("is damaged or cut short");
     if (sealed && sealed->key != on.device.identity)
         refuse(fmt::format("is for {}, not {}", sealed->key, on.device.identity));
-    auto made = std::make_shared<built_program>(built_program{from_binary(on, sealed ? sealed->binary : bytes, "")});
+    auto made =
+        std::make_shared<built_program>(built_program{from_binary(on, sealed ? sealed->binary : bytes, "", where)});
     if (made->native() == nullptr)
         refuse(fmt::format("is not one that the driver of {} takes", on.device.described.name));
     made->kernels = sealed ? sealed->kernels : describe_kernels(*made, where);
@@ -225,7 +230,7 @@ std::shared_ptr<const built_program> load_binary(provider_state& on, std::string
 }
 
 std::vector<unsigned char> sealed_binary(const built_program& of, const device_state& device, location where) {
-    std::string binary = binary_of(of, device);
+    std::string binary = binary_of(of, device, where);
     if (binary.empty())
         fail(failure::device, "the driver gives no binary for this program", where, "Keep its source instead.");
     const std::string sealed = seal({device.identity, of.log, of.kernels, std::move(binary)});

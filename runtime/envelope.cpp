@@ -81,6 +81,11 @@ std::optional<envelope> unseal(std::string_view bytes) {
     return in.sound && in.rest.empty() ? std::optional(std::move(contents)) : std::nullopt;
 }
 
-bool looks_sealed(std::string_view bytes) { return bytes.starts_with(magic) || magic.starts_with(bytes); }
+bool looks_sealed(std::string_view bytes) {
+    std::size_t differences = 0;
+    for (std::size_t i = 0; i < std::min(bytes.size(), magic.size()); ++i)
+        differences += bytes[i] != magic[i] ? 1U : 0U;
+    return differences <= 1;
+}
 
 }  // namespace quoth::detail

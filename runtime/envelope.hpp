@@ -20,7 +20,7 @@ struct envelope {
 std::string seal(const envelope& contents);
 /// Nothing if `bytes` are damaged, or of another version.
 std::optional<envelope> unseal(std::string_view bytes);
-/// Whether `bytes` start as `seal` starts them, or are cut short within that.
+/// Whether `bytes` start as `seal` starts them, even if that start is cut short or has a damaged byte.
 bool looks_sealed(std::string_view bytes);
 
 }  // namespace quoth::detail

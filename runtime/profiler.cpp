@@ -49,13 +49,16 @@ void command_log::record_ended(bool from_front_only) {
             ++each;
             continue;
         }
-        const auto time = [&event = done](cl_profiling_info which) {
-            cl_ulong ticks = 0;
-            clGetEventProfilingInfo(event(), which, sizeof ticks, &ticks, nullptr);
-            return std::chrono::nanoseconds(ticks);
+        const auto time = [&event = done](cl_profiling_info which, cl_ulong& ticks) {
+            return clGetEventProfilingInfo(event(), which, sizeof ticks, &ticks, nullptr) == CL_SUCCESS;
         };
-        command.start += time(CL_PROFILING_COMMAND_START) - time(CL_PROFILING_COMMAND_QUEUED);
-        command.duration = time(CL_PROFILING_COMMAND_END) - time(CL_PROFILING_COMMAND_START);
+        // A command that failed, or whose adopted queue keeps no times, is counted without one.
+        if (cl_ulong queued = 0, start = 0, end = 0; time(CL_PROFILING_COMMAND_QUEUED, queued) &&
+                                                     time(CL_PROFILING_COMMAND_START, start) &&
+                                                     time(CL_PROFILING_COMMAND_END, end)) {
+            command.start += std::chrono::nanoseconds(start - queued);
+            command.duration = std::chrono::nanoseconds(end - start);
+        }
         record(command);
         each = pending_.erase(each);
     }

@@ -18,9 +18,10 @@ event_state::~event_state() {
 }
 
 bool has_ended(const cl::Event& command) {
-    cl_int status = CL_COMPLETE;
-    clGetEventInfo(command(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
-    return status <= CL_COMPLETE;
+    cl_int status = CL_QUEUED;
+    return clGetEventInfo(command(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr) ==
+               CL_SUCCESS &&
+           status <= CL_COMPLETE;
 }
 
 }  // namespace detail
@@ -52,8 +53,10 @@ void event::signal(detail::location where) const {
     if (!state_ || !state_->from_host)
         detail::fail(detail::failure::argument, "only the device can complete this event", where,
                      "Signal an event that provider::make_event made.");
-    if (state_->awaits_signal.exchange(false))
-        detail::check(clSetUserEventStatus(state_->last(), CL_COMPLETE), "signalling an event", where);
+    if (!state_->awaits_signal.exchange(false)) return;
+    const cl_int status = clSetUserEventStatus(state_->last(), CL_COMPLETE);
+    if (status != CL_SUCCESS) state_->awaits_signal = true;
+    detail::check(status, "signalling an event", where);
 }
 
 void queue::flush(detail::location where) const { detail::check(clFlush(state_->native()), "flushing a queue", where); }

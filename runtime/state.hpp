@@ -142,7 +142,7 @@ struct provider_state {
     std::vector<retired> retiring;
 };
 
-/// Whether the command has ended, well or not.
+/// Whether the command is known to have ended, well or not.
 bool has_ended(const cl::Event& command);
 
 /// For a provider whose device was not named by the caller: if it is a CPU for want of a GPU, says so.

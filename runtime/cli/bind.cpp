@@ -118,6 +118,12 @@ void save(const std::string& path, const std::string& text) {
 }  // namespace
 
 void bind_file(const source_options& source, const bind_options& options) {
+    for (std::size_t at = 0, end = 0; end < options.space.size(); at = end + 2) {
+        end = std::min(options.space.find("::", at), options.space.size());
+        if (const std::string part = options.space.substr(at, end - at); part != identifier(part))
+            fail(failure::argument, string_literal(options.space) + " is not a namespace that the header can have", {},
+                 "Give --namespace a name such as kernels or app::kernels.");
+    }
     const program built = load(source);
     const build_request& request = *built.state().request;
     const std::optional<inclusions> included = included_files(request);
