@@ -1,0 +1,48 @@
+// The `quoth` command. The headers that it binds are compiled by the package's tests.
+#include "workspace.hpp"
+
+TEST_CASE("quoth devices lists all, and marks the default") {
+    const std::string last = std::to_string(devices().size() - 1);
+    const std::string listing = workspace().run({QUOTH_COMMAND, "devices"}, {"QUOTH_DEVICE=" + last}).succeeded();
+    for (const device& each : devices()) says(listing, {each.name, each.platform});
+    says(listing, {"* " + last + ": " + devices().back().name});
+    CHECK(occurrences(listing, "the default") == 1);
+}
+
+TEST_CASE("quoth check prints the log and the kernels, and quoth cache shows and clears what it built") {
+    const workspace w;
+    w.save("inc dir/type.h", "typedef float real;\n");
+    w.save("k.cl", "#include \"type.h\"\n#warning careful\nkernel void k(global real* a) { a[0] = N; }\n");
+    w.save("kept/notes.txt", "not the cache's");
+    const words cache{"QUOTH_CACHE=kept"};
+    says(w.run({QUOTH_COMMAND, "check", "-I", "inc dir", "-DN=1 + 2", "k.cl"}, cache).succeeded(),
+         {"careful", "k.cl builds on " + default_device().name, "k(global real* a)"});
+    says(w.run({QUOTH_COMMAND, "cache"}, cache).succeeded(), {"kept: 1 program,", "256 MiB"});
+    says(w.run({QUOTH_COMMAND, "cache", "clear"}, cache).succeeded(), {"0 programs"});
+    CHECK(w.files_in("kept") == std::vector{w.path / "kept/notes.txt"});
+    says(w.run({QUOTH_COMMAND, "cache"}, {"QUOTH_CACHE=off"}).succeeded(), {"is off"});
+}
+
+TEST_CASE("quoth bind writes a handle for each kernel, and what the header depends on") {
+    const workspace w;
+    w.save("real.h", "typedef float real;\n");
+    w.save("my sums.cl", "#include \"real.h\"\nkernel void new(uint n, constant real* a, local short2* b) {}\n");
+    CHECK(w.run({QUOTH_COMMAND, "bind", "my sums.cl", "-o", "sums.hpp", "--depfile", "sums.d"}).succeeded().empty());
+    says(w.read("sums.hpp"),
+         {"namespace my_sums_cl", "auto new_(",
+          "quoth::val<std::uint32_t>, quoth::array<const float>, quoth::local_array<quoth::short2>>(\"new\""});
+    says(w.read("sums.d"), {"sums.hpp: ", "my\\ sums.cl", "real.h"});
+}
+
+TEST_CASE("the command fails with a reason") {
+    const workspace w;
+    w.save("bad.cl", "kernel void k() {\n    oops;\n}\n");
+    w.save("good.cl", "kernel void k() {}");
+    says(w.run({QUOTH_COMMAND, "check", "bad.cl"}).failed(), {"build_error", "bad.cl:2", "oops"});
+    says(w.run({QUOTH_COMMAND, "bind", "absent.cl"}).failed(), {"absent.cl", "cannot be read"});
+    says(w.run({QUOTH_COMMAND, "bind", "good.cl", "-o", "good.cl"}).failed(), {"its own source"});
+    says(w.run({QUOTH_COMMAND, "bind", "good.cl", "-o", "absent/good.hpp"}).failed(), {"cannot be written"});
+    says(w.run({QUOTH_COMMAND, "bind", "good.cl", "--namespace", "a {} b"}).failed(), {"not a namespace"});
+    says(w.run({QUOTH_COMMAND, "check", "good.cl", "--device", "Acme*"}).failed(), {"no device matches"});
+    says(w.run({QUOTH_COMMAND}).failed(), {"devices", "bind"});
+}
