@@ -21,7 +21,7 @@ constexpr std::string_view examining = "examining a program";
 template <class Query>
 std::string text_of(const Query& query, location where) {
     std::size_t size = 0;
-    check(query(0, nullptr, &size), examining, where);
+    check(query(std::size_t{0}, nullptr, &size), examining, where);
     std::string text(size, '\0');
     if (size != 0) check(query(size, text.data(), nullptr), examining, where);
     return text.erase(text.find_last_not_of(std::string_view(" \n\0", 3)) + 1);
@@ -87,17 +87,18 @@ std::string binary_of(const built_program& program, const device_state& device, 
     return std::move(binaries[own]);
 }
 
-/// Null if the driver does not take it.
-cl::Program from_binary(provider_state& on, std::string_view binary, const std::string& options, location where) {
+/// Returns the driver's status, which is a failure if it does not take the binary.
+cl_int build_binary(provider_state& on, std::string_view binary, built_program& into, location where) {
     const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
     const std::size_t size = binary.size();
     cl_int status = CL_SUCCESS;
-    cl::Program made(clCreateProgramWithBinary(on.context(), 1, &on.device.id, &size, &bytes, nullptr, &status));
-    if (status == CL_SUCCESS) status = clBuildProgram(made(), 1, &on.device.id, options.c_str(), nullptr, nullptr);
+    into.native =
+        cl::Program(clCreateProgramWithBinary(on.context(), 1, &on.device.id, &size, &bytes, nullptr, &status));
+    if (status == CL_SUCCESS)
+        status = clBuildProgram(into.native(), 1, &on.device.id, into.options.c_str(), nullptr, nullptr);
     if (status == CL_OUT_OF_HOST_MEMORY || status == CL_OUT_OF_RESOURCES) check(status, "loading a binary", where);
-    if (status != CL_SUCCESS) return {};
-    drain_at_exit();
-    return made;
+    if (status == CL_SUCCESS) drain_at_exit();
+    return status;
 }
 
 std::string numbered(std::string_view source) {
@@ -137,9 +138,12 @@ bool compile(provider_state& on, const build_request& request, const std::string
                                          (request.options + folders.text + more_options).c_str(), nullptr, nullptr);
     drain_at_exit();
     add_to_timeline("build " + request.name, start);
-    into.log = folders.with_real_names(text_of(
-        [&](auto... rest) { return clGetProgramBuildInfo(into.native(), on.device.id, CL_PROGRAM_BUILD_LOG, rest...); },
-        where));
+    const auto ask_for_log = [&](auto... rest) {
+        return clGetProgramBuildInfo(into.native(), on.device.id, CL_PROGRAM_BUILD_LOG, rest...);
+    };
+    // A build that fails early has no log.
+    if (std::size_t size = 0; status == CL_SUCCESS || ask_for_log(std::size_t{0}, nullptr, &size) == CL_SUCCESS)
+        into.log = folders.with_real_names(text_of(ask_for_log, where));
     if (status == CL_INVALID_BUILD_OPTIONS)
         fail(failure::build, fmt::format("the driver refuses the options \"{}\" for {}", request.options, request.name),
              where, "Correct the flags. " + into.log, status);
@@ -167,13 +171,12 @@ build_result find_or_build(provider_state& on, const build_request& request, boo
     if (auto known = included ? on.programs.find(key) : nullptr) return {std::move(known), true};
 
     auto made = std::make_shared<built_program>(built_program{{}, request.source, request.options});
-    if (std::optional<envelope> stored = included ? disk_cache::find(key) : std::nullopt) {
-        made->native = from_binary(on, stored->binary, request.options, where);
+    std::optional<envelope> stored = included ? disk_cache::find(key) : std::nullopt;
+    const bool from_disk = stored && build_binary(on, stored->binary, *made, where) == CL_SUCCESS;
+    if (from_disk) {
         made->log = std::move(stored->log);
         made->kernels = std::move(stored->kernels);
-    }
-    const bool from_disk = made->native() != nullptr;
-    if (!from_disk) {
+    } else {
         // NVIDIA's own cache does not notice that an included file has changed, but it does notice an option.
         const std::size_t stamp =
             included ? std::hash<std::string>{}(included->contents)
@@ -214,17 +217,17 @@ build_result try_build(provider_state& on, const build_request& request, locatio
 }
 
 std::shared_ptr<const built_program> load_binary(provider_state& on, std::string_view bytes, location where) {
-    const auto refuse = [&](std::string_view why) {
-        fail(failure::build, fmt::format("the binary {}", why), where, "Build the program from its source again.");
+    const auto refuse = [&](std::string_view why, cl_int status = CL_SUCCESS) {
+        fail(failure::build, fmt::format("the binary {}", why), where, "Build the program from its source again.",
+             status);
     };
     const std::optional<envelope> sealed = unseal(bytes);
     if (!sealed && looks_sealed(bytes)) refuse("is damaged or cut short");
     if (sealed && sealed->key != on.device.identity)
         refuse(fmt::format("is for {}, not {}", sealed->key, on.device.identity));
-    auto made =
-        std::make_shared<built_program>(built_program{from_binary(on, sealed ? sealed->binary : bytes, "", where)});
-    if (made->native() == nullptr)
-        refuse(fmt::format("is not one that the driver of {} takes", on.device.described.name));
+    auto made = std::make_shared<built_program>();
+    if (const cl_int status = build_binary(on, sealed ? sealed->binary : bytes, *made, where); status != CL_SUCCESS)
+        refuse(fmt::format("is not one that the driver of {} takes", on.device.described.name), status);
     made->kernels = sealed ? sealed->kernels : describe_kernels(*made, where);
     return made;
 }
