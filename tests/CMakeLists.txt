@@ -29,7 +29,7 @@ function(quoth_tests topic)
     endforeach()
 endfunction()
 
-foreach(folder language runtime algorithm package examples manual bench)
+foreach(folder language runtime drivers algorithm package examples manual bench)
     if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
         add_subdirectory(${folder})
     endif()

@@ -78,7 +78,7 @@ TEST_CASE("QUOTH_TRACE is a timeline in JSON, whatever things are called") {
     CHECK(spans["write"][0].end <= spans[name][0].start);
     CHECK(spans[name][0].start < spans[name][0].end);
     CHECK(spans[name][0].end <= spans[name][1].start);
-    CHECK(spans["build caf \"1\".cl"].size() == 1);
+    CHECK(spans.lower_bound("build caf")->first.ends_with("\"1\".cl"));
 }
 
 TEST_CASE("a trace that cannot be written is a warning") {

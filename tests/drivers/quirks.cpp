@@ -1,0 +1,125 @@
+// What drivers do that their specification does not lead one to expect.
+#include "shim.hpp"
+#include "workspace.hpp"
+
+TEST_CASE("a GPU wins wherever it is listed, and each order sorts by its own measure") {
+    CHECK(workspace()
+              .child({"POCL_DEVICES=pthread pthread pthread", "QUOTH_DEVICE="},
+                     [] {
+                         shim::disguise(0, CL_DEVICE_MAX_COMPUTE_UNITS, shim::bytes_of<cl_uint>(100'000));
+                         shim::disguise(1, CL_DEVICE_MAX_CLOCK_FREQUENCY, shim::bytes_of<cl_uint>(100'000));
+                         shim::disguise(1, CL_DEVICE_GLOBAL_MEM_SIZE, shim::bytes_of(cl_ulong{1} << 50));
+                         shim::disguise(2, CL_DEVICE_TYPE, shim::bytes_of<cl_device_type>(CL_DEVICE_TYPE_GPU));
+                         CHECK(default_device().type == device_type::gpu);
+                         CHECK(!provider().is_fallback());
+                         CHECK(devices({.platform = "Portable*"}).at(0).type == device_type::gpu);
+                         CHECK(provider({.sort_by = device_order::cores}).device().cores == 100'000);
+                         CHECK(devices({.sort_by = device_order::clock}).at(0).clock == 100'000);
+                         CHECK(devices({.sort_by = device_order::memory}).at(0).memory == std::size_t{1} << 50);
+                     })
+              .succeeded()
+              .empty());
+}
+
+TEST_CASE("a kernel that needs what the device lacks is refused by name") {
+    CHECK(workspace()
+              .child({},
+                     [] {
+                         shim::disguise(0, CL_DEVICE_EXTENSIONS, std::string("cl_khr_icd\0", 11));
+                         const provider p(default_device());
+                         refuses<device_error>(
+                             [&] { p.compile(quote([](_1D, array<float> a) { a[0] = cast<float>(a[0] * 0.1); })); },
+                             {"cl_khr_fp64", "0.5f"});
+                         refuses<device_error>(
+                             [&] { p.compile(quote([](_1D, array<std::int64_t> a) { atomic_add(a[0], 1); })); },
+                             {"64-bit atomics"});
+                         CHECK(with_precision(p, []<class Real>() { return sizeof(Real); }) == 4);
+                     })
+              .succeeded()
+              .empty());
+}
+
+TEST_CASE("division and square root are rounded as the host's, and contraction can be turned off") {
+    const provider p = default_provider();
+    std::mt19937 random(1);
+    floats a(2048), b(a.size()), quotients(a.size()), roots(a.size()), sums(a.size());
+    for (floats* each : {&a, &b})
+        std::ranges::generate(*each, [&] { return std::uniform_real_distribution(1.0F, 9.0F)(random); });
+    const auto kernel = p.compile(quote([](_1D r, array<const float> x, array<const float> y, out_array<float> quotient,
+                                           out_array<float> root, out_array<float> sum) {
+                                      quotient[r] = x[r] / y[r];
+                                      root[r] = sqrt(x[r]);
+                                      sum[r] = x[r] * y[r] - 20.0F;
+                                  }),
+                                  {.contract = false})
+                            .kernel;
+    kernel(auto_range, a, b, quotients, roots, sums);
+    std::size_t misrounded = 0, fused = 0;
+    for (std::size_t i = 0; i < a.size(); ++i) {
+        const volatile float product = a[i] * b[i];
+        misrounded += quotients[i] != a[i] / b[i] || roots[i] != std::sqrt(a[i]) ? 1U : 0U;
+        fused += sums[i] != product - 20.0F ? 1U : 0U;
+    }
+    CHECK(fused == 0);
+    if ((opencl::native(p.device()).getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0)
+        CHECK(misrounded == 0);
+    else
+        MESSAGE("rounding is not checked: the device lacks CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT");
+}
+
+TEST_CASE("programs are OpenCL C 1.2, whatever the driver prefers") {
+    ints version(1);
+    default_provider()
+        .load_source("kernel void k(global int* a) { a[0] = __OPENCL_C_VERSION__; }")
+        .kernel<_1D, array<int>>("k")
+        .kernel(_1D(1), version);
+    CHECK(version[0] == 120);
+}
+
+TEST_CASE("the range's size is an argument, since NVIDIA's get_global_size is wrong past 2^32") {
+    const auto kernel = default_provider()
+                            .compile(quote([](_1D r, array<std::int64_t> a) { a[r] = r.global_size<std::int64_t>(); }))
+                            .kernel;
+    std::vector<std::int64_t> sizes(3);
+    kernel(_1D(3), sizes);
+    CHECK(sizes[2] == 3);
+    CHECK(!has(kernel.source(), "get_global_size"));
+}
+
+TEST_CASE("a loaded kernel keeps a name that PoCL changes") {
+    const program loaded = default_provider().load_source("kernel void dot(global int* a) { a[0] = 1; }");
+    ints a(1);
+    loaded.kernel<_1D, array<int>>("dot").kernel(_1D(1), a);
+    CHECK(a[0] == 1);
+    CHECK(loaded.kernels().at(0).name == "dot");
+}
+
+TEST_CASE("an empty local array is passed") {
+    ints a{5};
+    default_provider()
+        .compile(quote([](_1D, local_array<int> l, array<int> out) { out[0] = l.size(); }))
+        .kernel(_1D(1), local_memory<int>(0), a);
+    CHECK(a[0] == 0);
+}
+
+TEST_CASE("ranges of many sizes use one size of group, since PoCL compiles for each") {
+    const provider p = default_provider();
+    const auto add = p.compile(increment()).kernel;
+    const auto data = p.zeros<int>(4000);
+    shim::group_sizes();
+    for (int n = 1; n <= 60; ++n) add(_1D(n * 61), data);
+    const std::set<std::size_t> sizes = shim::group_sizes();
+    CHECK(sizes.size() == 1);
+    CHECK(!sizes.contains(0));
+    CHECK(data.to_host()[0] == 60);
+}
+
+TEST_CASE("the library makes no user events, which hang Oclgrind") {
+    const provider p = default_provider();
+    const long before = shim::calls("clCreateUserEvent");
+    const queue q = p.make_queue({.out_of_order = true});
+    ints host{1};
+    p.compile(increment(), {.checked = true}).kernel(_1D(1), host, on(q, {p.alloc<int>(0).fill(0, on(q))})).wait();
+    CHECK(host[0] == 2);
+    CHECK(shim::calls("clCreateUserEvent") == before);
+}

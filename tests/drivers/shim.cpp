@@ -1,0 +1,181 @@
+#include "shim.hpp"
+
+#include <boost/callable_traits/args.hpp>
+#include <boost/callable_traits/return_type.hpp>
+#include <boost/preprocessor/repetition/enum.hpp>
+#include <boost/preprocessor/repetition/enum_params.hpp>
+
+#include <dlfcn.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <filesystem>
+#include <map>
+#include <mutex>
+
+namespace shim {
+namespace {
+
+struct records {
+    std::mutex lock;
+    std::map<std::string, long, std::less<>> calls;
+    std::set<std::size_t> group_sizes;
+    long countdown = -1;
+    std::function<cl_int(std::string_view)> status_for;
+    std::string failed;
+    std::map<std::pair<std::size_t, cl_device_info>, std::string> disguises;
+    std::map<cl_device_id, std::size_t> indices;
+};
+
+// Never destroyed: handles are released while the process exits.
+records& kept() {
+    static auto* const all = new records;
+    return *all;
+}
+
+std::atomic<long> live = 0;
+
+cl_int injected_status(std::string_view function) {
+    const std::lock_guard guard(kept().lock);
+    ++kept().calls[std::string(function)];
+    if (kept().countdown < 0 || kept().countdown-- != 0) return CL_SUCCESS;
+    kept().failed = function;
+    return kept().status_for(function);
+}
+
+template <class Function>
+Function* real(const char* name) {
+    return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+template <class Argument>
+void count_event(Argument argument) {
+    if constexpr (std::is_same_v<Argument, cl_event*>) live += argument != nullptr ? 1 : 0;
+}
+
+template <class Result, class... Arguments>
+Result intercept(std::string_view name, Result (*function)(Arguments...), Arguments... arguments) {
+    if (name.starts_with("clRetain") || name.starts_with("clRelease")) {
+        live += name.starts_with("clRetain") ? 1 : -1;
+        return function(arguments...);
+    }
+    const cl_int injected = injected_status(name);
+    if constexpr (std::is_same_v<Result, cl_int>) {
+        // A wait fails because its commands have ended badly, not before they have ended.
+        if (injected != CL_SUCCESS && name != "clFinish" && name != "clWaitForEvents") return injected;
+        const cl_int status = function(arguments...);
+        if (status == CL_SUCCESS) (count_event(arguments), ...);
+        return injected != CL_SUCCESS ? injected : status;
+    } else {
+        if (injected != CL_SUCCESS) {
+            if (cl_int* status = std::get<sizeof...(Arguments) - 1>(std::tie(arguments...))) *status = injected;
+            return nullptr;
+        }
+        const Result made = function(arguments...);
+        if (made != nullptr) (count_event(arguments), ...);
+        if (made != nullptr && name.starts_with("clCreate")) ++live;
+        return made;
+    }
+}
+
+}  // namespace
+
+mishap in_cache_write = mishap::none;
+
+long live_handles() { return live; }
+
+long calls(const std::string& function) {
+    const std::lock_guard guard(kept().lock);
+    return kept().calls[function];
+}
+
+std::set<std::size_t> group_sizes() {
+    const std::lock_guard guard(kept().lock);
+    return std::exchange(kept().group_sizes, {});
+}
+
+void fail_after(long skipped, std::function<cl_int(std::string_view)> status_for) {
+    const std::lock_guard guard(kept().lock);
+    kept().countdown = skipped;
+    kept().status_for = std::move(status_for);
+}
+
+std::string disarm() {
+    const std::lock_guard guard(kept().lock);
+    kept().countdown = -1;
+    return std::exchange(kept().failed, {});
+}
+
+void disguise(std::size_t index, cl_device_info query, const std::string& bytes) {
+    kept().disguises[{index, query}] = bytes;
+}
+
+}  // namespace shim
+
+#define PARAMETER(z, i, name) std::tuple_element_t<i, boost::callable_traits::args_t<decltype(name)>> a##i
+#define INTERCEPT(name, arity)                                                                                     \
+    extern "C" boost::callable_traits::return_type_t<decltype(name)> name(BOOST_PP_ENUM(arity, PARAMETER, name)) { \
+        static auto* const function = shim::real<decltype(name)>(#name);                                           \
+        return shim::intercept(#name, function, BOOST_PP_ENUM_PARAMS(arity, a));                                   \
+    }
+#define COUNT(kind) INTERCEPT(clRetain##kind, 1) INTERCEPT(clRelease##kind, 1)
+
+// clang-format off
+COUNT(Context) COUNT(CommandQueue) COUNT(MemObject) COUNT(Program) COUNT(Kernel) COUNT(Event)
+INTERCEPT(clCreateContext, 6) INTERCEPT(clCreateCommandQueue, 4) INTERCEPT(clGetCommandQueueInfo, 5)
+INTERCEPT(clFlush, 1) INTERCEPT(clFinish, 1)
+INTERCEPT(clCreateBuffer, 5) INTERCEPT(clCreateSubBuffer, 5) INTERCEPT(clGetMemObjectInfo, 5)
+INTERCEPT(clCreateProgramWithSource, 5) INTERCEPT(clCreateProgramWithBinary, 7) INTERCEPT(clBuildProgram, 6)
+INTERCEPT(clGetProgramInfo, 5) INTERCEPT(clGetProgramBuildInfo, 6)
+INTERCEPT(clCreateKernel, 3) INTERCEPT(clSetKernelArg, 4) INTERCEPT(clGetKernelInfo, 5)
+INTERCEPT(clGetKernelArgInfo, 6) INTERCEPT(clGetKernelWorkGroupInfo, 6)
+INTERCEPT(clCreateUserEvent, 2) INTERCEPT(clSetUserEventStatus, 2) INTERCEPT(clWaitForEvents, 2)
+INTERCEPT(clGetEventInfo, 5) INTERCEPT(clGetEventProfilingInfo, 5)
+INTERCEPT(clEnqueueReadBuffer, 9) INTERCEPT(clEnqueueWriteBuffer, 9) INTERCEPT(clEnqueueCopyBuffer, 9)
+INTERCEPT(clEnqueueReadBufferRect, 14) INTERCEPT(clEnqueueWriteBufferRect, 14) INTERCEPT(clEnqueueCopyBufferRect, 13)
+INTERCEPT(clEnqueueFillBuffer, 9) INTERCEPT(clEnqueueMapBuffer, 10) INTERCEPT(clEnqueueUnmapMemObject, 6)
+INTERCEPT(clEnqueueMarkerWithWaitList, 4)
+
+extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t* offset,
+                                         const size_t* global, const size_t* local, cl_uint waits,
+                                         const cl_event* after, cl_event* made) {
+    // clang-format on
+    static auto* const function = shim::real<decltype(clEnqueueNDRangeKernel)>("clEnqueueNDRangeKernel");
+    {
+        const std::lock_guard guard(shim::kept().lock);
+        shim::kept().group_sizes.insert(local != nullptr ? local[0] : 0);
+    }
+    return shim::intercept("clEnqueueNDRangeKernel", function, queue, kernel, rank, offset, global, local, waits, after,
+                           made);
+}
+
+extern "C" cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* ids,
+                                 cl_uint* count) {
+    const cl_int status = shim::real<decltype(clGetDeviceIDs)>("clGetDeviceIDs")(platform, type, room, ids, count);
+    for (std::size_t i = 0; status == CL_SUCCESS && i < room; ++i) shim::kept().indices[ids[i]] = i;
+    return status;
+}
+
+extern "C" cl_int clGetDeviceInfo(cl_device_id id, cl_device_info query, size_t room, void* answer, size_t* size) {
+    const shim::records& kept = shim::kept();
+    const auto found =
+        kept.indices.contains(id) ? kept.disguises.find({kept.indices.at(id), query}) : kept.disguises.end();
+    if (found == kept.disguises.end())
+        return shim::real<decltype(clGetDeviceInfo)>("clGetDeviceInfo")(id, query, room, answer, size);
+    if (size != nullptr) *size = found->second.size();
+    if (answer != nullptr) found->second.copy(static_cast<char*>(answer), room);
+    return CL_SUCCESS;
+}
+
+extern "C" ssize_t write(int file, const void* bytes, size_t count) {
+    std::error_code ignored;
+    if (shim::in_cache_write == shim::mishap::none ||
+        std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(file), ignored).extension() != ".quoth")
+        return syscall(SYS_write, file, bytes, count);
+    const ssize_t written = syscall(SYS_write, file, bytes, count / 2);
+    if (shim::in_cache_write == shim::mishap::killed) raise(SIGKILL);
+    return written;
+}
