@@ -249,7 +249,10 @@ private:
 }  // namespace
 
 void check_convergence(const ir::tree& kernel) {
-    if (std::ranges::none_of(kernel.nodes, ir::tree::is_collective)) return;
+    bool collective = false;
+    for (std::size_t i = 0; i < kernel.nodes.size(); ++i)
+        collective = collective || ir::tree::is_collective(kernel.nodes[i]);
+    if (!collective) return;
     findings found{ir::node_map<scope>(kernel, scope::group)};
     analysis(kernel, found).run(kernel.kernel, {}, {});
     if (found.split_subgroup) refuse(*found.split_subgroup);

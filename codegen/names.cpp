@@ -67,7 +67,8 @@ std::string identifier(std::string_view wanted) {
 std::string name_table::claim(std::string_view wanted) {
     const std::string base = identifier(wanted);
     std::string name = base;
-    for (int copy = 2; is_taken(name); ++copy) name = base + (base.ends_with('_') ? "" : "_") + std::to_string(copy);
+    const std::string stem = base.ends_with('_') ? base : base + "_";
+    while (is_taken(name)) name = stem + std::to_string(++counts_[stem] + 1);
     reserve(name);
     return name;
 }

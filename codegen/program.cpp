@@ -169,6 +169,7 @@ private:
 analysed_kernel digest(ir::tree traced) {
     prune(traced);
     ir::tree simplified = narrow_loads(traced);
+    traced = {};
     prune(simplified);
     check_convergence(simplified);
     facts known = analyse(simplified);

@@ -120,8 +120,17 @@ private:
                 for (const ir::block& inner : n.blocks) need(inner.result, settled);
             });
         }
-        std::ranges::sort(body.nodes, {},
-                          [&](id each) { return std::tuple(needed_by_[each], tree_[each].effect, rank_[each]); });
+        sort(body.nodes);
+    }
+
+    // Nodes are nearly in order already, which suits a merge and drives a quicksort into its worst case.
+    void sort(std::vector<id>& nodes) const {
+        std::vector<std::tuple<int, bool, int, id>> keys;
+        keys.reserve(nodes.size());
+        for (const id each : nodes) keys.emplace_back(needed_by_[each], tree_[each].effect, rank_[each], each);
+        if (std::ranges::is_sorted(keys)) return;
+        std::ranges::stable_sort(keys);
+        for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i] = std::get<3>(keys[i]);
     }
 
     ir::tree& tree_;

@@ -149,7 +149,7 @@ ir::id recorder::add_nesting(ir::node made) {
 void recorder::roll_back(ir::id first) {
     const auto kept = static_cast<std::size_t>(first);
     rolled_back_ += built.nodes.size() - kept;
-    built.nodes.resize(kept);
+    built.nodes.truncate(kept);
     states_.resize(kept);
 }
 

@@ -295,10 +295,14 @@ const bench::benchmark tracing("language: tracing", [] {
                   source.find("kernel void add") == 0);
     for (const int steps : {100, 1000}) {
         std::string large;
-        bench::compare(fmt::format("trace and print {} branches", 10 * steps),
-                       {"Quoth", [&] { large = source_of_steps(10 * steps); }},
-                       {"a tenth as many", [&] { source = source_of_steps(steps); }}, 12,
-                       [&] { return large.size() > 9 * source.size(); });
+        // Both sides take about as long, so that interruptions weigh on them alike.
+        const auto ten_small = [&] {
+            for (int i = 0; i < 10; ++i) source = source_of_steps(steps);
+        };
+        const std::vector<double> times =
+            bench::time_in_turns({{"large", [&] { large = source_of_steps(10 * steps); }}, {"small", ten_small}});
+        bench::report(fmt::format("trace and print {} branches", 10 * steps), times[0], "a tenth as many",
+                      times[1] / 10, 12, large.size() > 9 * source.size());
     }
 });
 

@@ -5,7 +5,6 @@
 #include <quoth/ir/type.hpp>
 
 #include <array>
-#include <deque>
 #include <string>
 #include <vector>
 
@@ -83,9 +82,30 @@ struct function {
     std::string imported{};  ///< Its OpenCL C, if it has that instead of a body.
 };
 
+/// Nodes that never move, in runs long enough for a pass to stream through. A `std::deque`'s hold only five.
+class node_store {
+public:
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] const node& operator[](std::size_t i) const { return runs_[i / run_length][i % run_length]; }
+    [[nodiscard]] node& operator[](std::size_t i) { return runs_[i / run_length][i % run_length]; }
+
+    void push_back(node added) {
+        if (size_ / run_length == runs_.size()) runs_.emplace_back().reserve(run_length);
+        runs_[size_++ / run_length].push_back(std::move(added));
+    }
+    void truncate(std::size_t kept) {
+        while (size_ > kept) runs_[--size_ / run_length].pop_back();
+    }
+
+private:
+    static constexpr std::size_t run_length = 256;
+    std::vector<std::vector<node>> runs_;
+    std::size_t size_ = 0;
+};
+
 /// One kernel, with all that it uses. A function comes before its callers.
 struct tree {
-    std::deque<node> nodes;
+    node_store nodes;
     std::vector<memory> memories;
     std::vector<function> functions;
     std::vector<std::string> texts;
