@@ -150,6 +150,8 @@ expression_printer::fragment expression_printer::binary(const ir::node& n) {
         right = keep_right ? print(b) : relaxed(b);
     }
     const binding_power power = power_of(n.kind);
+    if (n.kind == op::add && tree_[b].kind == op::constant && right.text.starts_with('-'))
+        return {operand_text(left, power, false) + " - " + right.text.substr(1), power};
     return {fmt::format("{} {} {}", operand_text(left, power, false), sign(n.kind), operand_text(right, power, true)),
             power};
 }

@@ -14,8 +14,8 @@ namespace {
 using ir::id;
 using ir::op;
 
-/// An `else if` whose condition needs statements nests. Past this many, a flag keeps the chain flat.
-constexpr int most_nested_arms = 8;
+/// An `else if` whose condition needs statements nests. A chain that would reach past this depth is kept flat instead.
+constexpr std::size_t deepest_arm = 12;
 
 class statement_printer {
 public:
@@ -192,9 +192,9 @@ private:
 
     void branch(const ir::node& n) {
         const std::vector<ir::block>& parts = n.blocks;
-        int nested = 0;
+        std::size_t nested = 0;
         for (std::size_t arm = 2; arm + 1 < parts.size(); arm += 2) nested += plan_.is_expression(parts[arm]) ? 0 : 1;
-        if (nested > most_nested_arms) return flat_branch(parts);
+        if (nested > 0 && depth_ + nested > deepest_arm) return flat_branch(parts);
         statements(parts[0]);
         const std::string first = "if (" + print_(parts[0].result) + ")";
         if (parts.size() == 2) return controlled(first, parts[1]);
@@ -212,23 +212,23 @@ private:
             }
             scope(parts[std::min(arm + 1, parts.size() - 1)]);
         }
-        for (int level = 0; level <= nested; ++level) close();
+        for (std::size_t level = 0; level <= nested; ++level) close();
     }
 
+    /// Finds the number of the arm first, and then runs it.
     void flat_branch(const std::vector<ir::block>& parts) {
-        const std::string undecided = names_.next("v");
-        line("bool " + undecided + " = true;");
-        for (std::size_t arm = 0; arm < parts.size(); arm += 2) {
-            open("if (" + undecided + ")");
-            statements(parts[arm]);
-            if (arm + 1 < parts.size()) {
-                open("if (" + print_(parts[arm].result) + ")");
-                line(undecided + " = false;");
-                scope(parts[arm + 1]);
-                close();
-            }
+        const std::string taken = names_.claim("arm");
+        const std::size_t arms = parts.size() / 2;
+        line("int " + taken + " = 0;");
+        for (std::size_t arm = 0; arm < arms; ++arm) {
+            open("if (" + taken + " == 0)");
+            const ir::block& test = parts[2 * arm];
+            scope(test, [&] { line(fmt::format("if ({}) {} = {};", print_(test.result), taken, arm + 1)); });
             close();
         }
+        for (std::size_t arm = 0; arm < arms; ++arm)
+            controlled(fmt::format("if ({} == {})", taken, arm + 1), parts[2 * arm + 1]);
+        if (parts.size() % 2 == 1) controlled("if (" + taken + " == 0)", parts.back());
     }
 
     void while_loop(const ir::node& n) {

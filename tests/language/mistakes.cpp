@@ -235,6 +235,22 @@ TEST_CASE("the deepest nesting, a long chain of cases and a long expression all 
           }) == ints{4, -299, -1, 4005, 2});
 }
 
+TEST_CASE("arms whose conditions need statements do not add to the depth") {
+    CHECK(after(ints{0, 150, 20, 0, 0}, [](_1D, array<int> a) {
+              var<int> tests;
+              nest(
+                  150, [&](const auto& inner) { if_(a[0] != 0, [] {}).else_if(++tests <= a[1], inner); },
+                  [&] { a[1] = -tests; });
+              for (const int arms : {30, 15}) {
+                  tests = 0;
+                  if_chain chain = if_(a[0] != 0, [] {});
+                  for (int i = 1; i <= arms; ++i)
+                      chain = if_chain(chain).else_if(++tests == a[2], [&] { a[3] += 100 * i + tests; });
+                  if_chain(chain).else_([&] { a[4] += tests; });
+              }
+          }) == ints{0, -150, 20, 2020, 15});
+}
+
 TEST_CASE("no pass recurses as deep as an expression is long") {
     const auto q = quote([](_1D, array<int> a) {
         std::deque<val<int>> sums{a[0]};
