@@ -1,6 +1,7 @@
 // Proves the rule: random programs give the same bits on the device as in plain C++.
 //   QUOTH_PROGRAMS=20000 QUOTH_SEED=7 test_property
-// Programs are built in batches. Batch n takes the seed QUOTH_SEED + n, and depends on nothing else.
+// Programs are built in batches. Batch n takes the seed QUOTH_SEED + n, and depends on nothing else: that also
+// decides whether it has loops, aliased arrays, device functions and checks.
 #include "machines.hpp"
 
 #include <fmt/core.h>
@@ -51,9 +52,15 @@ std::string text_of(const memory& data) {
 
 class batch {
 public:
-    explicit batch(std::uint64_t seed) : seed_(seed), with_loops_(seed % 2 == 0), aliased_(seed / 2 % 2 == 0) {
+    explicit batch(std::uint64_t seed)
+        : seed_(seed),
+          with_loops_(seed % 2 == 0),
+          aliased_(seed / 2 % 2 == 0),
+          in_functions_(seed % 3 == 0),
+          checked_(seed % 16 == 4) {
         engine random(seed);
-        while (programs_.size() < batch_size) try_program(random);
+        // The driver's time grows steeply with the size of a checked kernel.
+        while (programs_.size() < (checked_ ? batch_size / 10 : batch_size)) try_program(random);
     }
 
     /// Runs all programs, in a kernel that is widened or not.
@@ -73,7 +80,8 @@ public:
             }
         }
         const std::size_t second = aliased_ ? 0 : 1;
-        const auto kernel = p.compile(quoted(0, programs_.size()), {.contract = false, .widen = widen}).kernel;
+        const auto kernel =
+            p.compile(quoted(0, programs_.size()), {.checked = checked_, .contract = false, .widen = widen}).kernel;
         kernel(_1D(items), jobs, numbers[0], numbers[second], records[0], records[second]);
         REQUIRE(is_widened(kernel.source()) == widen);
 
@@ -90,6 +98,7 @@ public:
         }
     }
 
+    [[nodiscard]] std::size_t size() const { return programs_.size(); }
     [[nodiscard]] bool can_widen() const { return !with_loops_; }
 
 private:
@@ -127,7 +136,10 @@ private:
                          const val<int2> job = jobs[r];
                          for (std::size_t i = first; i < last; ++i)
                              if_(job.x == static_cast<int>(i), [&] {
-                                 tracing_machine({a, b}, {s, t}, job.y).run(programs_[i]);
+                                 const auto program = [&](val<int> first_element) {
+                                     tracing_machine({a, b}, {s, t}, first_element).run(programs_[i]);
+                                 };
+                                 in_functions_ ? device_function("program", program)(job.y) : program(job.y);
                                  return_();
                              });
                      });
@@ -136,7 +148,7 @@ private:
     static bool is_widened(const std::string& source) { return has(source, " first = "); }
 
     std::uint64_t seed_;
-    bool with_loops_, aliased_;
+    bool with_loops_, aliased_, in_functions_, checked_;
     std::vector<node> programs_;
     std::vector<run> runs_;
 };
@@ -144,12 +156,13 @@ private:
 }  // namespace
 
 TEST_CASE("random programs mean on the device what they mean in C++") {
-    const std::uint64_t seed = setting("QUOTH_SEED", 1), count = setting("QUOTH_PROGRAMS", 4 * batch_size);
+    const std::uint64_t seed = setting("QUOTH_SEED", 1), count = setting("QUOTH_PROGRAMS", 200);
     std::uint64_t done = 0, widened = 0;
-    for (; done < count; done += batch_size) {
-        const batch programs(seed + done / batch_size);
+    for (std::uint64_t next = seed; done < count; ++next) {
+        const batch programs(next);
+        done += programs.size();
         programs.check(false);
-        if (programs.can_widen()) programs.check(true), widened += batch_size;
+        if (programs.can_widen()) programs.check(true), widened += programs.size();
     }
     MESSAGE(done, " programs agree on ", default_provider().device().name, ", ", widened, " of them also widened");
 }
