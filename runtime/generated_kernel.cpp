@@ -300,8 +300,7 @@ private:
     cl_int set_argument(cl_kernel on, cl_uint slot, const codegen::binding& to, const launch_plan& plan,
                         const resolved_list& arguments) const {
         const auto set_number = [&](auto number) {
-            const auto bits = static_cast<std::uint64_t>(number);
-            return clSetKernelArg(on, slot, to.type->size, &bits);
+            return plan.program->set_number(on, slot, to.type->size, static_cast<std::uint64_t>(number));
         };
         const auto set_local = [&](std::size_t count) {
             return clSetKernelArg(on, slot, std::max<std::size_t>(count, 1) * to.type->size, nullptr);

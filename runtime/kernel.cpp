@@ -24,6 +24,15 @@ void kernel_program::open(const device_state& device, location where) {
     if (device.is_nvidia) max_group = device.described.max_group_size;
 }
 
+cl_int kernel_program::set_number(cl_kernel on, cl_uint slot, std::size_t size, std::uint64_t bits) {
+    if (on != shared()) return clSetKernelArg(on, slot, size, &bits);
+    if (slot >= numbers.size()) numbers.resize(slot + 1);
+    if (numbers[slot] == bits) return CL_SUCCESS;
+    const cl_int status = clSetKernelArg(on, slot, size, &bits);
+    numbers[slot] = status == CL_SUCCESS ? std::optional(bits) : std::nullopt;
+    return status;
+}
+
 void kernel_state::refuse(std::string_view what, location where, std::string_view remedy) const {
     fail(failure::argument, fmt::format("kernel \"{}\": {}", name, what), where, remedy);
 }

@@ -37,8 +37,11 @@ struct kernel_program {
 
     std::mutex lock;  ///< Held from the first argument that is set on `shared` to the enqueue.
     cl::Kernel shared;
+    std::vector<std::optional<std::uint64_t>> numbers;  ///< Those that `shared` has, by slot.
 
     void open(const device_state& device, location where);
+    /// Sets a number of at most 8 bytes, unless the kernel has it already: PoCL allocates for each that is set.
+    cl_int set_number(cl_kernel on, cl_uint slot, std::size_t size, std::uint64_t bits);
 };
 
 /// The arguments of `clEnqueueNDRangeKernel`.
