@@ -95,6 +95,7 @@ device_state::device_state(cl_device_id handle) : id(handle), described(*this) {
         has_extension(d, "cl_khr_int64_base_atomics") && has_extension(d, "cl_khr_int64_extended_atomics");
 
     is_cpu = d.type == device_type::cpu;
+    usable_at_exit = d.platform != "Oclgrind";
     is_nvidia = d.platform == "NVIDIA CUDA" && has_extension(d, "cl_nv_device_attribute_query");
     if (is_nvidia) {
         const auto capability = static_cast<int>(10 * native.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +

@@ -43,7 +43,8 @@ struct device_state {
     bool out_of_order = false;
     bool is_nvidia = false;
     bool is_cpu = false;
-    std::string identity;  ///< Tells apart all that could make a binary unfit.
+    bool usable_at_exit = true;  ///< Oclgrind has freed its own state by then, and a call corrupts the heap.
+    std::string identity;        ///< Tells apart all that could make a binary unfit.
 };
 
 /// The state of any device, also one that discovery did not list.

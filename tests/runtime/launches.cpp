@@ -4,11 +4,10 @@
 
 namespace {
 
-const auto& add_matrices() {
-    static const auto made = default_provider().compile(
+auto add_matrices() {
+    return default_provider().compile(
         quote("add", {"a", "b", "c"},
               [](_2D r, array<const int, 2> a, array<const int, 2> b, out_array<int, 2> c) { c[r] = a[r] + b[r]; }));
-    return made;
 }
 
 }  // namespace
@@ -40,7 +39,7 @@ TEST_CASE("run repeats what was prepared, and bound launches are independent") {
 
 TEST_CASE("a range larger than an array is refused, and leaves nothing prepared") {
     const provider p = default_provider();
-    const auto& add = add_matrices();
+    const auto add = add_matrices();
     const auto wide = p.filled(1, 8, 8), narrow = p.zeros<int>(8, 4);
     add.prepare(_2D(8, 4), wide, wide, narrow);
     refuses([&] { add.prepare(_2D(8, 8), wide, wide, narrow); },
@@ -52,7 +51,7 @@ TEST_CASE("a range larger than an array is refused, and leaves nothing prepared"
 }
 
 TEST_CASE("a host container takes its shape from the range, or from shaped") {
-    const auto& add = add_matrices().kernel;
+    const auto add = add_matrices().kernel;
     const ints a = counting(6), wide = counting(8);
     ints c(6);
     add(_2D(2, 3), a, a, c);
@@ -94,7 +93,7 @@ TEST_CASE("a CPU works in a container itself, and another device uploads all but
     const provider p = default_provider();
     const ints a = counting(6), b = a;
     ints c(6);
-    const auto& add = add_matrices().kernel;
+    const auto add = add_matrices().kernel;
     const profiler seen(p);
     add(_2D(2, 3), a, b, c);
     std::size_t writes = 0, reads = 0;

@@ -15,8 +15,8 @@ QUOTH_STRUCT(swapped_sample, count, weight);
 
 namespace {
 
-const program& assorted() {
-    static const program made = default_provider().load_source(R"(
+program assorted() {
+    return default_provider().load_source(R"(
         typedef float real;
         typedef struct { float weight; int count; } sample;
         kernel void xy(global int* a) {
@@ -33,7 +33,6 @@ const program& assorted() {
             barrier(CLK_LOCAL_MEM_FENCE);
             a[get_global_id(0)] = ring[(get_local_id(0) + 1) % 4];
         })");
-    return made;
 }
 
 /// What `kernel void k(global int* a)` stores.
@@ -87,11 +86,10 @@ TEST_CASE("a program that does not load says where, and why") {
     const workspace w;
     const provider p = default_provider();
     const std::string typo = w.save("typo.cl", "kernel void k(global int* a) {\r\n    a[0] = missing;\r\n}\r\n");
-    refuses<build_error>(
-        [&] {
-            p.load_file(typo, {.defines = {{"A"}, {"B"}}});
-        },
-        {"typo.cl:2", "missing", "   2 |     a[0] = missing;\n", "loading.cpp"});
+    const std::string message = message_of<build_error>([&] { p.load_file(typo, {.defines = {{"A"}, {"B"}}}); });
+    says(message, {"typo.cl", "The driver says", "   2 |     a[0] = missing;\n", "loading.cpp"});
+    // Oclgrind's log ignores #line.
+    if (p.device().platform != "Oclgrind") says(message, {"typo.cl:2"});
     refuses<build_error>([&] { p.load_file("absent.cl"); }, {"absent.cl", "No such file"});
     refuses<build_error>([&] { p.load_file(w.path); }, {"cannot be read"});
     refuses<build_error>([&] { p.load_source("", {.include_dirs = {"absent"}}); }, {"include folder \"absent\""});
