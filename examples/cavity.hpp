@@ -44,8 +44,8 @@ inline void stream_and_collide(_2D r, val<float> rate, array<const float, 3> in,
     };
     std::vector<val<float>> f;
     for (int q = 0; const direction& d : directions) {
-        const auto arriving = cond(at_wall(0, d.y) || at_wall(1, d.x), in[d.opposite * cells + cell],
-                                   in[q * cells + cell - d.y * side - d.x]);
+        const auto blocked = at_wall(0, d.y) || at_wall(1, d.x);
+        const auto arriving = in[cell + cond(blocked, d.opposite * cells, q * cells - d.y * side - d.x)];
         const float push = d.y < 0 ? 6 * d.weight * static_cast<float>(d.x) * lid_speed : 0;
         f.push_back(push == 0 ? arriving : arriving + cond(at_wall(0, d.y), push, 0.0F));
         ++q;
