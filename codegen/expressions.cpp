@@ -229,6 +229,7 @@ expression_printer::fragment expression_printer::choice(const ir::node& n) {
     const auto is = [&](id side, std::uint64_t truth) {
         return n.type->is_boolean() && tree_[side].kind == op::constant && tree_[side].number == truth;
     };
+    if (is(if_true, 1) && is(if_false, 0)) return print(n.operands[0]);
     if (is(if_false, 0)) return joined("&&", binding_power::both, if_true);
     if (is(if_true, 1)) return joined("||", binding_power::either, if_false);
     const fragment test = print(n.operands[0]);

@@ -199,3 +199,8 @@ TEST_CASE("sizes come from arguments, and a kernel with a barrier has no early r
     CHECK(!has(kernel.source(), "get_global_size"));
     CHECK(!has(kernel.source(), "return"));
 }
+
+TEST_CASE("a host operand that changes nothing leaves no trace in a condition") {
+    const auto source = quote([](_1D, array<int> a) { if_(a[0] > 0 || false, [&] { a[1] = 1; }); }).source();
+    CHECK(has(source, "if (a[0] > 0)"));
+}
