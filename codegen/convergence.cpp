@@ -178,6 +178,7 @@ private:
         if (!callee.imported.empty()) return visit_opaque(n, scope::item, control);
         const auto is_storage = [&](id operand) { return tree_[operand].place || tree_[operand].kind == op::array; };
         std::vector<scope> arguments;
+        arguments.reserve(n.operands.size());
         for (const id operand : n.operands)
             arguments.push_back(is_storage(operand) ? contents(operand) : values_[operand]);
         auto key = std::pair(n.number, arguments);

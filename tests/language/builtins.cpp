@@ -178,7 +178,9 @@ void integer_functions(table<T>& t, val<T> x, val<T> y, val<T> z, val<T> s, val<
     AS(add_sat, (x, y), std::clamp(x + y, lowest, highest), 0),
         AS(sub_sat, (x, y), std::clamp(x - y, lowest, highest), 0);
     AS(hadd, (x, y), (x + y) >> 1, 0), AS(rhadd, (x, y), (x + y + 1) >> 1, 0), AS(mul_hi, (x, y), x * y >> width, 0);
-    AS(mad_hi, (x, y, z), (x * y >> width) + z, 0), AS(mad_sat, (x, s, z), std::clamp(x * s + z, lowest, highest), 0);
+    AS(mad_hi, (x, y, z), (x * y >> width) + z, 0);
+    if (width < 64 || !oclgrind_fails_at("mad_sat of longs"))
+        AS(mad_sat, (x, s, z), std::clamp(x * s + z, lowest, highest), 0);
     AS(clz, (s), std::countl_zero(static_cast<bits>(s)), 0), AS(popcount, (x), std::popcount(static_cast<bits>(x)), 0);
     AS(rotate, (x, s), std::rotl(static_cast<bits>(x), static_cast<int>(s)), 0),
         AS(bitselect, (x, y, z), (x & ~z) | (y & z), 0);

@@ -86,6 +86,13 @@ inline bool lacks(bool device::*feature) {
     return missing;
 }
 
+/// Whether a check has to be skipped because Oclgrind's own built-in function is wrong; it says so.
+inline bool oclgrind_fails_at(const std::string& what) {
+    const bool simulated = default_provider().device().platform == "Oclgrind";
+    if (simulated) MESSAGE("skipped: Oclgrind miscomputes ", what);
+    return simulated;
+}
+
 inline std::size_t occurrences(std::string_view text, std::string_view part) {
     std::size_t count = 0;
     for (std::size_t at = text.find(part); at != std::string_view::npos; at = text.find(part, at + 1)) ++count;

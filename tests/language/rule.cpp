@@ -91,7 +91,7 @@ TEST_CASE("promotions, conversions and wrap-around are C++'s") {
         t.equal(narrow *= 1.5f, uint8_t{67});
         t.equal(saturate_cast<uint8_t>(t.given(300)), uint8_t{255});
         t.equal(saturate_cast<int8_t>(t.given(-1e9f)), int8_t{-128});
-        t.equal(saturate_cast<int>(t.given(std::nanf(""))), 0);
+        if (!oclgrind_fails_at("convert_int_sat of NaN")) t.equal(saturate_cast<int>(t.given(std::nanf(""))), 0);
         t.equal(bit_cast<int>(t.given(1.0f)), 0x3f800000);
     });
 }
@@ -257,6 +257,15 @@ TEST_CASE("a device function takes values, references and arrays of any address 
               bump(a[3], sum);
               a[4] = scaled(sign_of(-a[0]), 2) + scaled(sign_of(a[0]), 30);
           }) == ints{1, 2, 3, 1137, 28});
+}
+
+TEST_CASE("a device function may use the kernel's range and arrays, also when the kernel is widened") {
+    const provider p = default_provider();
+    auto grid = p.zeros<int>(70, 100);
+    p.compile(quote([](_2D r, array<int, 2> a) {
+         device_function("mark", [&] { a[r] = r.global_id(0) * r.global_size(1) + r.global_id(1); })();
+     })).kernel(_2D(70, 100), grid);
+    CHECK(grid.to_host() == counting(7000));
 }
 
 TEST_CASE("a device function is printed once, and OpenCL C can be called") {

@@ -2,6 +2,7 @@
 #include "machines.hpp"
 
 // Mixing types is the point.
+// NOLINTBEGIN(bugprone-signed-char-misuse)
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wfloat-conversion"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
@@ -52,7 +53,8 @@ void require_convertible(From x) {
 #define OPERATOR(name, sign, how_risky, whole_only)                              \
     struct name {                                                                \
         static constexpr risk danger = risk::how_risky;                          \
-        static constexpr bool integers = whole_only, compounds = false;          \
+        static constexpr bool integers = whole_only;                             \
+        [[maybe_unused]] static constexpr bool compounds = false;                \
         static auto apply(const auto& a, const auto& b) { return a sign b; }     \
     };
 #define COMPOUND(name, sign, how_risky, whole_only)                              \
@@ -242,3 +244,4 @@ const std::vector<operation>& operations() {
 }
 
 }  // namespace property
+// NOLINTEND(bugprone-signed-char-misuse)

@@ -67,7 +67,7 @@ public:
     void check(bool widen) const {
         const provider p = default_provider();
         // Runs lie scattered among idle items, of which a GPU needs many to be worth widening for.
-        const std::size_t enough = p.device().type == device_type::cpu ? 4096 : 2048 * p.device().cores;
+        const std::size_t enough = 4096 * (p.device().type == device_type::cpu ? 1 : p.device().cores);
         const std::size_t items = widen ? std::max(enough, runs_.size()) + 37 : runs_.size();
         std::vector<int2> jobs(items, int2{-1, 0});
         std::array<ints, 2> numbers;
