@@ -75,7 +75,7 @@ private:
             out_.count(out_.integer(0), out_.integer(form_.width), each, ir::unroll_fully);
         };
         if (form_.surplus == surplus::none) return whole();
-        const id furthest = out_.binary(op::add, first, out_.integer((form_.width - 1) * form_.group));
+        const id furthest = out_.binary(op::add, first, out_.integer(std::int64_t{form_.width - 1} * form_.group));
         out_.when(out_.binary(op::less, furthest, size(last_)), whole,
                   [&] { add_run(first, size(last_), form_.group); });
     }
