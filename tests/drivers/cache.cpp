@@ -18,16 +18,19 @@ constexpr auto load_and_run = [] {
     if (setting("MISHAP") == "killed") shim::in_cache_write = shim::mishap::killed;
     if (setting("MISHAP") == "full") shim::in_cache_write = shim::mishap::full_disk;
     const provider p(default_device());
-    const auto k =
-        p.load_file("k.cl", {.include_dirs = {"far"}, .flags = setting("FLAGS")}).kernel<_1D, array<int>>("k");
+    const auto load = [&] { return p.load_file("k.cl", {.include_dirs = {"far"}, .flags = setting("FLAGS")}); };
+    std::optional<program> loaded;
+    const bool compiled = shim::calls_of([&] { loaded = load(); }).contains("clCreateProgramWithSource");
+    const auto k = loaded->kernel<_1D, array<int>>("k");
     ints answer(1);
     k.kernel(_1D(1), answer);
-    CHECK(k.kernel.info().from_cache == (shim::calls("clCreateProgramWithSource") == 0));
+    CHECK(k.kernel.info().from_cache == !compiled);
     std::cout << answer[0] << (k.kernel.info().from_cache ? " cached" : " built");
 };
 
 struct cached_file : workspace {
-    cached_file() {
+    // With a space, the folder would be passed as a new link each time, and PoCL's own cache would never help.
+    cached_file() : workspace("quoth-test-") {
         save("k.cl", "#include \"outer.h\"\nkernel void k(global int* a) { a[0] = ANSWER; }\n");
         save("far/outer.h", "#ifndef ANSWER\n#include \"inner.h\"\n#endif\n");
         save("far/inner.h", "#define ANSWER 1\n");

@@ -4,8 +4,6 @@
 
 namespace {
 
-cl_int out_of_host_memory(std::string_view) { return CL_OUT_OF_HOST_MEMORY; }
-
 cl_int usual_failure(std::string_view function) {
     return function == "clBuildProgram"    ? CL_BUILD_PROGRAM_FAILURE
            : function == "clWaitForEvents" ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
@@ -23,25 +21,23 @@ std::string kind_of(cl_int status) {
 /// `workload` checks its own results, so a failure is either thrown or harmless. Returns the functions that threw.
 std::set<std::string> fail_each_call(const std::function<void()>& workload, const std::function<void()>& afterwards) {
     std::set<std::string> thrown_by;
-    for (const auto status_for : {out_of_host_memory, usual_failure})
-        for (long skipped = 0;; ++skipped) {
-            CAPTURE(skipped);
-            std::string failed;
-            shim::fail_after(skipped, status_for);
-            try {
-                workload();
-                failed = shim::disarm();
-            } catch (const error& e) {
-                failed = shim::disarm();
-                const std::string message = e.what();
-                REQUIRE_MESSAGE(!failed.empty(), message);
-                CHECK_MESSAGE(e.code() == status_for(failed), failed, ": ", message);
-                says(message, {kind_of(status_for(failed)), "faults.cpp"});
-                thrown_by.insert(failed);
+    for (const auto& [name, count] : shim::calls_of(workload))
+        for (const cl_int status : {CL_OUT_OF_HOST_MEMORY, usual_failure(name)})
+            for (long skipped = 0; skipped < count; ++skipped) {
+                const std::string& function = name;
+                INFO(function, " fails with ", status, " after ", skipped, " calls");
+                shim::fail(function, skipped, status);
+                try {
+                    workload();
+                    shim::disarm();
+                } catch (const error& e) {
+                    CHECK(shim::disarm());
+                    CHECK(e.code() == status);
+                    says(e.what(), {kind_of(status), "faults.cpp"});
+                    thrown_by.insert(function);
+                }
+                afterwards();
             }
-            afterwards();
-            if (failed.empty()) break;
-        }
     return thrown_by;
 }
 
@@ -129,9 +125,9 @@ TEST_CASE("when the driver has no memory, scratch is given back before an alloca
     const provider p(default_device());
     p.zeros<int>(4, 4).region({0, 0}, {2, 2}).fill(1);
     REQUIRE(p.memory_report().scratch_bytes > 0);
-    shim::fail_after(0, usual_failure);
+    shim::fail("clCreateBuffer", 0, CL_MEM_OBJECT_ALLOCATION_FAILURE);
     const auto allocated = p.alloc<int>(4);
-    CHECK(shim::disarm() == "clCreateBuffer");
+    CHECK(shim::disarm());
     CHECK(p.memory_report().scratch_bytes == 0);
     allocated.fill(2);
     CHECK(allocated.to_host() == ints(4, 2));

@@ -68,13 +68,26 @@ TEST_CASE("a prepared run is one enqueue") {
     const provider p = default_provider();
     const auto data = p.zeros<int>(10);
     const auto step = p.compile(increment()).kernel.bind(_1D(10), data);
-    const long handles = shim::live_handles(), enqueues = shim::calls("clEnqueueNDRangeKernel");
-    shim::fail_after(100, [](std::string_view) { return CL_INVALID_OPERATION; });
-    for (int i = 0; i < 100; ++i) step();
-    CHECK(shim::disarm().empty());
-    CHECK(shim::calls("clEnqueueNDRangeKernel") == enqueues + 100);
+    const long handles = shim::live_handles();
+    const shim::call_counts calls = shim::calls_of([&] {
+        for (int i = 0; i < 100; ++i) step();
+    });
+    CHECK(calls == shim::call_counts{{"clEnqueueNDRangeKernel", 100}});
     CHECK(shim::live_handles() == handles);
     CHECK(data.to_host() == ints(10, 100));
+}
+
+TEST_CASE("a direct launch sets what has changed since the last one") {
+    const provider p = default_provider();
+    const auto data = p.zeros<int>(4);
+    const auto add = p.compile(increment()).kernel;
+    add(_1D(1), data);
+    CHECK(shim::calls_of([&] { add(_1D(1), data); }).at("clSetKernelArg") == 1);
+    const auto step = add.bind(_1D(2), data.slice(2, 2));
+    add(_1D(2), data.slice(2, 2));
+    step();
+    add(_1D(1), data);
+    CHECK(data.to_host() == ints{3, 0, 2, 2});
 }
 
 TEST_CASE("the driver's handles do not pile up as queues, events and pinned memory come and go") {

@@ -116,10 +116,11 @@ TEST_CASE("ranges of many sizes use one size of group, since PoCL compiles for e
 
 TEST_CASE("the library makes no user events, which hang Oclgrind") {
     const provider p = default_provider();
-    const long before = shim::calls("clCreateUserEvent");
     const queue q = p.make_queue({.out_of_order = true});
     ints host{1};
-    p.compile(increment(), {.checked = true}).kernel(_1D(1), host, on(q, {p.alloc<int>(0).fill(0, on(q))})).wait();
+    const shim::call_counts calls = shim::calls_of([&] {
+        p.compile(increment(), {.checked = true}).kernel(_1D(1), host, on(q, {p.alloc<int>(0).fill(0, on(q))})).wait();
+    });
     CHECK(host[0] == 2);
-    CHECK(shim::calls("clCreateUserEvent") == before);
+    CHECK(!calls.contains("clCreateUserEvent"));
 }

@@ -13,7 +13,6 @@
 #include <atomic>
 #include <csignal>
 #include <filesystem>
-#include <map>
 #include <mutex>
 
 namespace shim {
@@ -21,11 +20,11 @@ namespace {
 
 struct records {
     std::mutex lock;
-    std::map<std::string, long, std::less<>> calls;
+    call_counts calls;
     std::set<std::size_t> group_sizes;
     long countdown = -1;
-    std::function<cl_int(std::string_view)> status_for;
-    std::string failed;
+    std::string failing;
+    cl_int status = CL_SUCCESS;
     std::map<std::pair<std::size_t, cl_device_info>, std::string> disguises;
     std::map<cl_device_id, std::size_t> indices;
 };
@@ -41,9 +40,7 @@ std::atomic<long> live = 0;
 cl_int injected_status(std::string_view function) {
     const std::lock_guard guard(kept().lock);
     ++kept().calls[std::string(function)];
-    if (kept().countdown < 0 || kept().countdown-- != 0) return CL_SUCCESS;
-    kept().failed = function;
-    return kept().status_for(function);
+    return function == kept().failing && kept().countdown-- == 0 ? kept().status : CL_SUCCESS;
 }
 
 template <class Function>
@@ -87,9 +84,14 @@ mishap in_cache_write = mishap::none;
 
 long live_handles() { return live; }
 
-long calls(const std::string& function) {
-    const std::lock_guard guard(kept().lock);
-    return kept().calls[function];
+call_counts calls_of(const std::function<void()>& action) {
+    const auto take = [] {
+        const std::lock_guard guard(kept().lock);
+        return std::exchange(kept().calls, {});
+    };
+    take();
+    action();
+    return take();
 }
 
 std::set<std::size_t> group_sizes() {
@@ -97,16 +99,17 @@ std::set<std::size_t> group_sizes() {
     return std::exchange(kept().group_sizes, {});
 }
 
-void fail_after(long skipped, std::function<cl_int(std::string_view)> status_for) {
+void fail(const std::string& function, long skipped, cl_int status) {
     const std::lock_guard guard(kept().lock);
+    kept().failing = function;
     kept().countdown = skipped;
-    kept().status_for = std::move(status_for);
+    kept().status = status;
 }
 
-std::string disarm() {
+bool disarm() {
     const std::lock_guard guard(kept().lock);
-    kept().countdown = -1;
-    return std::exchange(kept().failed, {});
+    kept().failing.clear();
+    return kept().countdown < 0;
 }
 
 void disguise(std::size_t index, cl_device_info query, const std::string& bytes) {

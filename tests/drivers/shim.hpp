@@ -5,6 +5,7 @@
 #include <quoth/opencl.hpp>
 
 #include <functional>
+#include <map>
 #include <set>
 #include <string>
 
@@ -12,15 +13,16 @@ namespace shim {
 
 /// Handles that were made or retained, less those that were released.
 long live_handles();
-/// How often a function of the driver has been called.
-long calls(const std::string& function);
+using call_counts = std::map<std::string, long>;
+/// How often `action` calls each function of the driver, other than to retain and release.
+call_counts calls_of(const std::function<void()>& action);
 /// The sizes of the groups that have been launched.
 std::set<std::size_t> group_sizes();
 
-/// Lets `skipped` calls pass, and fails the next one with `status_for(its function)`.
-void fail_after(long skipped, std::function<cl_int(std::string_view)> status_for);
-/// Stops that, and returns the function that failed; empty if none did.
-std::string disarm();
+/// Lets `skipped` calls of `function` pass, and fails the next one with `status`.
+void fail(const std::string& function, long skipped, cl_int status);
+/// Stops that, and returns whether the call has failed.
+bool disarm();
 
 /// Replaces the answer to one query for the device that its platform lists at `index`. Call it before discovery.
 void disguise(std::size_t index, cl_device_info query, const std::string& bytes);

@@ -45,10 +45,10 @@ std::string outcome::failed() const {
     return output;
 }
 
-workspace::workspace() {
-    std::string name = fs::temp_directory_path() / "quoth test XXXXXX";
-    REQUIRE(mkdtemp(name.data()) != nullptr);
-    path = name;
+workspace::workspace(const std::string& name) {
+    std::string pattern = fs::temp_directory_path() / (name + "XXXXXX");
+    REQUIRE(mkdtemp(pattern.data()) != nullptr);
+    path = pattern;
 }
 
 workspace::~workspace() {

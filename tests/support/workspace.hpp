@@ -24,10 +24,10 @@ std::size_t enrol_child(void (*body)());
 template <class Body>
 inline const std::size_t child_number = enrol_child([] { Body{}(); });
 
-/// A temporary folder, with a space in its name, in which processes run.
+/// A temporary folder, by default with a space in its name, in which processes run.
 class workspace {
 public:
-    workspace();
+    explicit workspace(const std::string& name = "quoth test ");
     workspace(const workspace&) = delete;
     workspace& operator=(const workspace&) = delete;
     ~workspace();
