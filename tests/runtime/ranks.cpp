@@ -9,10 +9,12 @@ using namespace quoth;
 namespace {
 
 void ring(const mpi::world& s) {
-    const int next = (s.rank() + 1) % s.size(), previous = (s.rank() + s.size() - 1) % s.size();
     const auto expect = [&](bool holds, const char* what) { holds ? void() : s.abort(what); };
+    // [ring]
+    const int next = (s.rank() + 1) % s.size(), previous = (s.rank() + s.size() - 1) % s.size();
     const auto passed = s.provider().filled(s.rank(), 100'000);
     s.exchange(passed, next, passed, previous);
+    // [/ring]
     expect(passed.to_host() == std::vector(100'000, previous), "a wrong exchange");
 
     const auto grid = s.provider().filled(s.rank(), 2, 2);
