@@ -41,7 +41,8 @@ std::vector<gap> gaps_in(std::string_view statement) {
 }  // namespace
 
 void append_wrapped(std::string& text, std::size_t indent, std::string_view statement) {
-    const std::size_t continued = indent + 4;
+    // The rest of a header must not line up with its body.
+    const std::size_t continued = indent + (statement.ends_with('{') ? 8 : 4);
     const auto room = [&] { return std::max(line_width, indent + least_room) - indent; };
     std::size_t start = 0;
     const std::vector<gap> gaps = statement.size() > room() ? gaps_in(statement) : std::vector<gap>{};

@@ -203,6 +203,16 @@ TEST_CASE("ids and sizes are row-major, and follow the offset and the padding") 
     CHECK(at(3, 0) == ints(8, -1));
 }
 
+TEST_CASE("three dimensions are planes, rows and columns, and ids may be wide") {
+    const provider p = default_provider();
+    auto cube = p.zeros<int64_t>(2, 3, 4);
+    p.compile(quote([](_3D r, array<int64_t, 3> a) {
+         auto [plane, row, col] = r.ids<int64_t>();
+         a[r] = (plane * r.global_size(1) + row) * a.extent<int64_t>(2) + col;
+     })).kernel(_3D(2, 3, 4), cube);
+    CHECK(cube.to_host() == counting<int64_t>(24));
+}
+
 TEST_CASE("an array knows its bounds, and is indexed from them") {
     const provider p = default_provider();
     auto grid = p.upload(counting(12), 3, 4);

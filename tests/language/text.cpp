@@ -182,6 +182,17 @@ TEST_CASE("the source is the same in any locale and on any thread") {
     std::locale::global(before);
 }
 
+TEST_CASE("long statements are wrapped, but never inside a string") {
+    const std::string words(200, ' ');
+    const std::string source =
+        quote([&](_1D, val<int> n, array<int> a) {
+            const auto sum = [&] { return a[n + 100'000] + a[n + 200'000] + a[n + 300'000]; };
+            if_(sum() > 1'000'000'000 && sum() < 2'000'000'000, [&] { print("\", + " + words + "{}", n); });
+        }).source();
+    CHECK(has(source, "&&\n            b[a + 100000]"));
+    CHECK(has(source, "printf(\"\\\", + " + words + "%d\","));
+}
+
 TEST_CASE("contract = false keeps a product from being fused with a sum") {
     probe::run([](probe& t) { t.equal(t.given(1 + 0x1p-12f) * t.given(1 + 0x1p-12f) + t.given(-1.0f), 0x1p-11f); },
                {.contract = false});

@@ -86,6 +86,20 @@ TEST_CASE("nested structs are elements, parameters, variables and results") {
     CHECK(bodies[3] == doubled);
 }
 
+TEST_CASE("tuples, arrays, vectors and complex numbers are parameters too") {
+    using shorts = std::array<short, 3>;
+    using complex = std::complex<float>;
+    using all = std::tuple<row, shorts, float3, complex, char16>;
+    const all sent{{1, 2, {3, 4}, true}, {5, 6, 7}, {8, 9, 10}, {11, 12}, {13, 14, 15, 16, 17}};
+    std::vector<all> got(2);
+    const auto kernel = default_provider()
+                            .compile(quote([](_1D r, val<row> a, val<shorts> b, val<float3> c, val<complex> d,
+                                              val<char16> e, array<all> out) { out[r] = make<all>(a, b, c, d, e); }))
+                            .kernel;
+    std::apply([&](const auto&... parts) { kernel(_1D(2), parts..., got); }, sent);
+    CHECK(got[1] == sent);
+}
+
 TEST_CASE("packed, over-aligned and oddly named members lie where the host has them") {
     probe::run([](probe& t) {
         const auto tight = t.given(packed{1, 2, 3});
