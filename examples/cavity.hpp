@@ -64,7 +64,7 @@ inline auto cavity_step() { return quote("stream_and_collide", {"rate", "in", "o
 
 /// A fluid at rest.
 inline buffer<float, 3> still_fluid(const provider& p, int side) {
-    const auto populations = p.alloc<float>(directions.size(), side, side);
+    auto populations = p.alloc<float>(directions.size(), side, side);
     for (std::size_t q = 0; q < directions.size(); ++q) populations.slice(q, 1).fill(directions[q].weight);
     return populations;
 }

@@ -75,7 +75,8 @@ TEST_CASE("spectrum agrees with a direct transform") {
     CHECK(run("spectrum").out == "440.0 Hz, amplitude 1.00\n554.0 Hz, amplitude 0.50\n659.0 Hz, amplitude 0.25\n");
     const example::image plot = example::read_image(scratch("spectrum.png"));
     const auto lit = [&](int row, int hertz) {
-        return plot.pixels[static_cast<std::size_t>(row * plot.cols + hertz * plot.cols / 2000)].z == 250;
+        const int index = row * plot.cols + hertz * plot.cols / 2000;
+        return plot.pixels[static_cast<std::size_t>(index)].z == 250;
     };
     CHECK(lit(plot.rows / 10, 440));
     CHECK(!lit(plot.rows / 2, 1000));
@@ -111,7 +112,8 @@ TEST_CASE("conjugate_gradients leaves a small residual, and reads back only betw
     const doubles x = numbers_in("x");
     REQUIRE(x.size() == side * side);
     const auto at = [&](int i, int j) {
-        return std::min(i, j) < 0 || std::max(i, j) >= side ? 0 : x[static_cast<std::size_t>(i * side + j)];
+        const int index = i * side + j;
+        return std::min(i, j) < 0 || std::max(i, j) >= side ? 0 : x[static_cast<std::size_t>(index)];
     };
     doubles product;
     for (int i = 0; i < side; ++i)
