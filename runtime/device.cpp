@@ -95,6 +95,7 @@ device_state::device_state(cl_device_id handle) : id(handle), described(*this) {
         has_extension(d, "cl_khr_int64_base_atomics") && has_extension(d, "cl_khr_int64_extended_atomics");
 
     is_cpu = d.type == device_type::cpu;
+    is_rusticl = d.platform == "rusticl";
     usable_at_exit = d.platform != "Oclgrind";
     is_nvidia = d.platform == "NVIDIA CUDA" && has_extension(d, "cl_nv_device_attribute_query");
     if (is_nvidia) {
@@ -115,6 +116,12 @@ device_state::device_state(cl_device_id handle) : id(handle), described(*this) {
     out_of_order = (native.getInfo<CL_DEVICE_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
     identity = fmt::format("{} | {} | {} | {}", d.name, trimmed(native.getInfo<CL_DEVICE_VERSION>()), d.driver,
                            trimmed(platform.getInfo<CL_PLATFORM_VERSION>()));
+}
+
+// Rusticl's clFinish waits only for what was queued since the last flush.
+cl_int device_state::finish(const cl::CommandQueue& queue) const {
+    const cl_int status = is_rusticl ? clEnqueueMarkerWithWaitList(queue(), 0, nullptr, nullptr) : CL_SUCCESS;
+    return status == CL_SUCCESS ? clFinish(queue()) : status;
 }
 
 const device_state& state_of(cl_device_id handle) {

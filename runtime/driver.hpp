@@ -32,6 +32,9 @@ Handle created(std::string_view doing, location where, Create create, Arguments.
 struct device_state {
     explicit device_state(cl_device_id handle);
 
+    /// Waits for all the commands of one of its queues.
+    cl_int finish(const cl::CommandQueue& queue) const;
+
     cl_device_id id;
     device described;
     codegen::target target;
@@ -43,6 +46,7 @@ struct device_state {
     bool out_of_order = false;
     bool is_nvidia = false;
     bool is_cpu = false;
+    bool is_rusticl = false;
     bool usable_at_exit = true;  ///< Oclgrind has freed its own state by then, and a call corrupts the heap.
     std::string identity;        ///< Tells apart all that could make a binary unfit.
 };

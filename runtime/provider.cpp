@@ -79,7 +79,7 @@ void provider_state::drain() {
     for (const auto& each : waiting)
         if (const auto gate = each.lock(); gate && gate->awaits_signal.exchange(false))
             clSetUserEventStatus(gate->last(), CL_COMPLETE);
-    for (const cl::CommandQueue& each : live_queues()) clFinish(each());
+    for (const cl::CommandQueue& each : live_queues()) device.finish(each);
     for (const auto& each : logging) each->collect();
 }
 
@@ -90,7 +90,7 @@ void provider_state::keep_until_idle(std::shared_ptr<void> object) {
             clFlush(each());
         } else {
             entry.after.pop_back();
-            clFinish(each());
+            device.finish(each);
         }
     }
     const std::lock_guard guard(lock);
@@ -144,7 +144,7 @@ event provider::make_event(location where) const {
 
 void provider::finish(location where) const {
     for (const cl::CommandQueue& each : state_->live_queues())
-        detail::check(clFinish(each()), "finishing a queue", where);
+        detail::check(state_->device.finish(each), "finishing a queue", where);
     const std::lock_guard guard(state_->lock);
     std::erase_if(state_->retiring,
                   [](const auto& each) { return std::ranges::all_of(each.after, detail::has_ended); });

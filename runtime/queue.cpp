@@ -62,7 +62,7 @@ void event::signal(detail::location where) const {
 void queue::flush(detail::location where) const { detail::check(clFlush(state_->native()), "flushing a queue", where); }
 
 void queue::finish(detail::location where) const {
-    detail::check(clFinish(state_->native()), "finishing a queue", where);
+    detail::check(owner_->device.finish(state_->native), "finishing a queue", where);
 }
 
 }  // namespace quoth

@@ -47,7 +47,8 @@ void submission::note(const std::string& name, cl::Event made) {
 
 event submission::finish(bool must_wait) {
     if (!ordered_) {
-        if (must_wait || !verdicts_.empty()) check(clFinish(queue_.native()), "waiting for the device", where);
+        if (must_wait || !verdicts_.empty())
+            check(provider.device.finish(queue_.native), "waiting for the device", where);
         uses_host_ = false;
         for (const auto& verdict : verdicts_) verdict();
         return {};

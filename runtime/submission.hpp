@@ -14,7 +14,7 @@ public:
     submission& operator=(const submission&) = delete;
     ~submission() {
         // The call has failed, and the memory may be gone as soon as its error is caught.
-        if (uses_host_) clFinish(queue_.native());
+        if (uses_host_) provider.device.finish(queue_.native);
         if (!borrowed_.empty()) return_scratch();
     }
 

@@ -114,6 +114,18 @@ TEST_CASE("ranges of many sizes use one size of group, since PoCL compiles for e
     CHECK(data.to_host()[0] == 60);
 }
 
+TEST_CASE("finishing waits for commands that are flushed already, as Rusticl's clFinish does not") {
+    const provider p = default_provider();
+    const queue q = p.make_queue();
+    const auto data = p.alloc<int>(1 << 20);
+    for (int round = 1; round <= 4; ++round) {
+        data.fill(round, on(q));
+        const event last = data.fill(-round, on(q));
+        round % 2 == 0 ? q.finish() : p.finish();
+        CHECK(last.done());
+    }
+}
+
 TEST_CASE("the library makes no user events, which hang Oclgrind") {
     const provider p = default_provider();
     const queue q = p.make_queue({.out_of_order = true});

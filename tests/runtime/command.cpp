@@ -16,7 +16,8 @@ TEST_CASE("quoth check prints the log and the kernels, and quoth cache shows and
     w.save("kept/notes.txt", "not the cache's");
     const words cache{"QUOTH_CACHE=kept"};
     says(w.run({QUOTH_COMMAND, "check", "-I", "inc dir", "-DN=1 + 2", "k.cl"}, cache).succeeded(),
-         {"careful", "k.cl builds on " + default_device().name, "k(global real* a)"});
+         {default_device().platform == "rusticl" ? "" : "careful",  // Rusticl logs no warnings.
+          "k.cl builds on " + default_device().name, "k(global real* a)"});
     says(w.run({QUOTH_COMMAND, "cache"}, cache).succeeded(), {"kept: 1 program,", "256 MiB"});
     says(w.run({QUOTH_COMMAND, "cache", "clear"}, cache).succeeded(), {"0 programs"});
     CHECK(w.files_in("kept") == std::vector{w.path / "kept/notes.txt"});

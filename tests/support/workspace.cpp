@@ -74,7 +74,7 @@ std::vector<fs::path> workspace::files_in(const fs::path& folder) const {
 }
 
 outcome workspace::run(const words& command, const words& environment) const {
-    std::string line = "cd " + shell_word(path) + "&& timeout 300 env ";
+    std::string line = "cd " + shell_word(path) + "&& timeout --kill-after=5 120 env ";
     for (const words& list : {environment, command})
         for (const std::string& each : list) line += shell_word(each);
     FILE* pipe = popen((line + "2>&1 </dev/null").c_str(), "r");
