@@ -46,7 +46,7 @@ int main(int argc, char** argv) try {
     int rate = 4000, tones = 3, width = 800;
     parse(argc, argv, "Lists the strongest tones of a signal, and plots its spectrum with a line every 20 dB.",
           {{"OUT", picture, "The PNG file to write"},
-           {"--input", input, "A text file of samples; without it, a chord"},
+           {"--input", input, "A text file with a sample on each line; without it, a chord"},
            {"--rate", rate, "Samples a second", 2, 1e8},
            {"--tones", tones, "How many to list", 0, 1000},
            {"--width", width, "Of the plot, in pixels", 16, 16384},

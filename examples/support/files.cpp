@@ -17,6 +17,7 @@
 #include <filesystem>
 #include <fstream>
 #include <memory>
+#include <sstream>
 #include <stdexcept>
 
 namespace example {
@@ -86,18 +87,18 @@ void write_png(const std::string& path, const image& picture) {
 
 std::vector<double> read_numbers(const std::string& path) {
     const std::string text = contents(path);
-    constexpr const char* gaps = " \t\r\n,";
-    const std::size_t byte_order_mark = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+    std::istringstream lines(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0));
     std::vector<double> numbers;
-    for (std::size_t at = text.find_first_not_of(gaps, byte_order_mark); at != std::string::npos;) {
-        const std::size_t end = std::min(text.find_first_of(gaps, at), text.size());
+    int line_number = 1;
+    for (std::string line; std::getline(lines, line); ++line_number) {
+        line.erase(line.find_last_not_of(" \t\r") + 1);
+        if (line.empty()) continue;
         char* stop = nullptr;
-        numbers.push_back(std::strtod(&text[at], &stop));
-        if (stop != &text[end] || !std::isfinite(numbers.back()))
+        numbers.push_back(std::strtod(line.c_str(), &stop));
+        if (stop != line.c_str() + line.size() || !std::isfinite(numbers.back()))
             throw std::runtime_error(fmt::format(
-                "{}:{}: \"{:.20}\" is not a finite number.\nPass plain text with numbers, white space and commas only.",
-                path, 1 + std::count(text.data(), &text[at], '\n'), text.substr(at, end - at)));
-        at = text.find_first_not_of(gaps, end);
+                "{}:{}: this is not one finite number.\nPass UTF-8 text with a number such as -1.5 on each line.", path,
+                line_number));
     }
     return numbers;
 }

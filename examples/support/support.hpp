@@ -51,7 +51,7 @@ image read_image(const std::string& path);
 /// Writes only the channels that the picture uses. A file that is already there is replaced only by a complete one.
 void write_png(const std::string& path, const image& picture);
 
-/// Reads numbers that are separated by white space or commas.
+/// Reads one number from each line that is not blank.
 std::vector<double> read_numbers(const std::string& path);
 
 /// Writes `per_line` numbers on each line, with every bit. An empty path writes nothing.

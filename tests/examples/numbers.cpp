@@ -86,7 +86,7 @@ TEST_CASE("spectrum agrees with a direct transform") {
     std::string text = "\xEF\xBB\xBF";
     for (int k = 0; k < n; ++k) {
         samples.push_back(3 * std::cos(2 * pi * 40 * k / n) + (k * k % 7) / 7.0);
-        text += fmt::format("{:+}{}", samples.back(), k % 2 == 0 ? ", " : "\r\n");
+        text += fmt::format("{:+}{}", samples.back(), k % 2 == 0 ? " \n\n" : "\r\n");
     }
     for (int bin = 0; bin <= n / 2; ++bin) {
         std::complex<double> sum;
@@ -100,8 +100,10 @@ TEST_CASE("spectrum agrees with a direct transform") {
     CHECK(run("spectrum --input samples --rate 602 --tones 1 --output lines").out == "80.0 Hz, amplitude 3.00\n");
     CHECK(largest_difference(numbers_in("lines"), wanted) < 1e-5);
 
-    save("samples", "1\n2\nvolts\n");
-    CHECK(has(complaint("spectrum --input samples"), "samples:3: \"volts\" is not a finite number"));
+    for (const std::string line : {"volts", "1,5", "0.1 2", "nan"}) {
+        save("samples", "1\n2\n" + line);
+        CHECK(has(complaint("spectrum --input samples"), "samples:3: this is not one finite number"));
+    }
     save("samples", "");
     CHECK(has(complaint("spectrum --input samples"), "has 0 samples"));
 }

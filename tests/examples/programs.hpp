@@ -31,7 +31,13 @@ inline std::string text_of(const std::string& name) {
 
 inline void save(const std::string& name, const std::string& bytes) { std::ofstream(scratch(name)) << bytes; }
 
-inline doubles numbers_in(const std::string& name) { return example::read_numbers(scratch(name)); }
+inline doubles numbers_in(const std::string& name) {
+    doubles numbers;
+    std::ifstream file(scratch(name));
+    for (double number = 0; file >> number;) numbers.push_back(number);
+    REQUIRE(file.eof());
+    return numbers;
+}
 
 struct outcome {
     int status;
