@@ -45,6 +45,7 @@ public:
                 same = out_.binary(op::bit_and, same, match(out_.member(x, i)));
             return same;
         }
+        if (type->size == 1) return match_byte(out_.convert(x, ir::uint_type()));
         const ir::type_ref bits = ir::integer_type(type->size == 8 ? 8 : 4, false);
         const char* name = define("match_" + bits->name, R"(uint {name}({type} x)
 {{
@@ -83,6 +84,25 @@ public:
     }
 
 private:
+    // A vote for each bit is faster than `match.any`. In PTX, the compiler keeps each test and its use together.
+    id match_byte(id x) {
+        const char* name = define("match_byte", R"(uint match_byte(uint x)
+{{
+    uint same = {members};
+    #pragma unroll
+    for (uint bit = 1; bit < 256; bit *= 2) {{
+        uint agree;
+        asm volatile("{{ .reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"
+                     " vote.sync.ballot.b32 %0, p, %3; @!p not.b32 %0, %0; }}"
+                     : "=&r"(agree) : "r"(x), "r"(bit), "r"({members}));
+        same &= agree;
+    }}
+    return same;
+}}
+)");
+        return out_.intrinsic(name, ir::uint_type(), {x}, true);
+    }
+
     const char* shuffler(ir::type_ref type, bool up) {
         const std::string name = fmt::format("shuffle_{}{}", up ? "up_" : "", type->name);
         if (type->size == 8) {

@@ -75,6 +75,7 @@ struct sequence::state {
     std::shared_ptr<provider_state> owner;
     submission commands;
     std::string identity;
+    int registers = 0;
 };
 
 sequence::sequence(const char* algorithm, std::shared_ptr<provider_state> owner, const on* order, location where)
@@ -126,6 +127,8 @@ void sequence::identify(std::span<const parameter_type> parameters, kernel_body 
     state_->identity += ir::fingerprint(*trace_kernel({{}, {}, 1, parameters, state_->commands.where}, body));
 }
 
+void sequence::limit_registers(int count) { state_->registers = state_->owner->device.is_nvidia ? count : 0; }
+
 void sequence::launch(const char* name, const void* tag, std::initializer_list<int> constants, const range_spec& range,
                       const argument_list& arguments, kernel_body body) {
     const location where = state_->commands.where;
@@ -133,6 +136,8 @@ void sequence::launch(const char* name, const void* tag, std::initializer_list<i
     key.reserve(64 + state_->identity.size());
     append(key, tag);
     append(key, kind());
+    const int registers = std::exchange(state_->registers, 0);
+    append(key, registers);
     for (const int each : constants) append(key, each);
     const std::size_t own = key.size();
     key += state_->identity;
@@ -140,7 +145,11 @@ void sequence::launch(const char* name, const void* tag, std::initializer_list<i
     if (!kernel) {
         count_build(state_->algorithm, key.substr(0, own), state_->identity, where);
         const any_quotation quoted(trace_kernel({name, {}, range.rank, arguments.types, where}, body));
-        kernel = make_generated_kernel(*state_->owner, quoted.kernel(), {}, false, where);
+        build_options options;
+        // The limit is ignored in a kernel that requires a group size.
+        if (registers != 0)
+            options.flags = fmt::format("-cl-nv-maxrregcount={} -Dreqd_work_group_size=work_group_size_hint", registers);
+        kernel = make_generated_kernel(*state_->owner, quoted.kernel(), options, false, where);
         state_->owner->algorithms.insert(std::move(key), kernel);
     }
     const resolved_launch call(*kernel, range, arguments.values, where);
@@ -149,6 +158,10 @@ void sequence::launch(const char* name, const void* tag, std::initializer_list<i
 
 any_buffer sequence::scratch(std::size_t element_size, std::size_t count) {
     return {state_->commands.borrow_scratch(element_size * count), 0, element_size, {1, {count}}};
+}
+
+any_buffer sequence::stamped_words(std::size_t count, std::uint32_t& stamp) {
+    return {state_->commands.borrow_stamped(8 * count, stamp), 0, 8, {1, {count}}};
 }
 
 void sequence::fill(const any_buffer& buffer, const void* value) {

@@ -55,6 +55,7 @@ struct scratch_block {
     cl::Buffer memory;
     std::size_t bytes = 0;
     int queue = 0;       ///< The number of the queue that used it last.
+    std::uint32_t stamp = 0;  ///< The latest that it was lent with; 0 if it holds anything.
     cl::Event last_use;  ///< Null for the default queue, whose order protects it.
 };
 

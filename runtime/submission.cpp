@@ -70,14 +70,14 @@ event submission::finish(bool must_wait) {
 }
 
 // A block is free for the in-order queue that used it last, and for any other once that use is known to be over.
-std::shared_ptr<allocation> submission::borrow_scratch(std::size_t bytes) {
+std::shared_ptr<allocation> submission::borrow_scratch(std::size_t bytes, bool stamped) {
     scratch_block block;
     {
         const std::lock_guard guard(provider.lock);
         auto best = provider.scratch.end();
         for (auto each = provider.scratch.begin(); each != provider.scratch.end(); ++each) {
             const bool fits = each->bytes >= bytes && (best == provider.scratch.end() || each->bytes < best->bytes);
-            if (fits && ((queue_.in_order && each->queue == queue_.number) ||
+            if (fits && (each->stamp != 0) == stamped && ((queue_.in_order && each->queue == queue_.number) ||
                          (each->last_use() != nullptr && has_ended(each->last_use))))
                 best = each;
         }
@@ -87,7 +87,7 @@ std::shared_ptr<allocation> submission::borrow_scratch(std::size_t bytes) {
         } else {
             // What was too small for this call would mostly lie idle from now on.
             std::erase_if(provider.scratch,
-                          [&](const scratch_block& each) { return each.bytes < bytes && each.bytes > 1 << 20; });
+                          [&](const scratch_block& each) { return (each.stamp != 0) == stamped && each.bytes < bytes && each.bytes > 1 << 20; });
         }
     }
     if (block.memory() == nullptr) {
@@ -99,6 +99,15 @@ std::shared_ptr<allocation> submission::borrow_scratch(std::size_t bytes) {
     lent->native = block.memory;
     lent->bytes = block.bytes;
     borrowed_.push_back(std::move(block));
+    return lent;
+}
+
+std::shared_ptr<allocation> submission::borrow_stamped(std::size_t bytes, std::uint32_t& stamp) {
+    constexpr std::uint32_t last_stamp = (1 << 14) - 1;
+    std::shared_ptr<allocation> lent = borrow_scratch(bytes, true);
+    stamp = borrowed_.back().stamp % last_stamp + 1;
+    if (stamp == 1) enqueue_fill(*this, lent->native(), 0, lent->bytes, nullptr, 8);
+    borrowed_.back().stamp = stamp;
     return lent;
 }
 

@@ -20,18 +20,16 @@ void copy_tile_if(const _1D& r, const tiling& cut, const chain<std::int64_t>& ti
     const val<int> first = r.subgroup_id() * cut.share() + r.lane_id(), valid = min(n - tile, cut.tile());
     const private_array<T> x(cut.per_item);
     var<std::uint32_t> keeps;
-    const auto load = [&](const auto& index) {
-        for (auto k : unrolled(cut.per_item)) x[k] = in[tile + index(first + k * cut.lanes)];
-        for (auto k : unrolled(cut.per_item)) keeps |= cast<std::uint32_t>(cast<bool>(holds(val<T>(x[k])))) << k;
-    };
-    if_(valid == cut.tile(), [&] { load([](const val<int>& i) { return i; }); }).else_([&] {
-        load([&](const val<int>& i) { return min(i, valid - 1); });
+    fetch_tile(r, cut, x, in, n, first, cut.lanes);
+    for (auto k : unrolled(cut.per_item)) keeps |= cast<std::uint32_t>(cast<bool>(holds(val<T>(x[k])))) << k;
+    if_(valid < cut.tile(), [&] {
         keeps &= (std::uint64_t{1} << clamp((valid - first + (cut.lanes - 1)) / cut.lanes, 0, cut.per_item)) - 1;
     });
     const auto within =
-        across_subgroups<int>(r, cut, subgroup_reduce(cast<int>(popcount(keeps)), std::plus<>{}), std::plus<>{});
+        across_subgroups<int>(r, cut, subgroup_inclusive_scan(cast<int>(popcount(keeps)), std::plus<>{}), std::plus<>{});
     const val<int> total = uniform(within.total);
-    if (tiles.mode == link_mode::publish) return tiles.publish(r, total);
+    tiles.publish(r, total);
+    if (tiles.mode == link_mode::publish) return;
 
     const local_array<T> staged(cut.tile());
     const val<std::uint32_t> lanes_below = (1U << r.lane_id()) - 1;
@@ -44,7 +42,6 @@ void copy_tile_if(const _1D& r, const tiling& cut, const chain<std::int64_t>& ti
     }
     const position earlier = tiles.before(r, total, std::plus<>{});
     const position start = cond(tile > 0, earlier, 0);
-    if (tiles.mode == link_mode::recall) barrier();
     if_(r.local_id() == 0 && tile + valid == n, [&] { count[0] = start + total; });
     // Starting early aligns each subgroup's stores.
     var<int> i = r.local_id() - cast<int>(start & 31);
@@ -91,7 +88,7 @@ struct copy_if_function {
         if (out.size() < n) work.require_room(count_matches(work, viewed, holds, where), out.size());
 
         const bool tiled = uses_tiles<T>(work);
-        const tiling cut = tiled ? tiling_for<T>(work.device(), gpu_tuning_of(work).copy_if, 32, sizeof(T))
+        const tiling cut = tiled ? tiling_for(work.device(), gpu_tuning_of(work).copy_if, sizeof(T), 32, false)
                                  : tiling{1, 1, block_size(work)};
         const auto kernel = [&](const _1D& r, const chain<std::int64_t>& tiles, const auto& from, const position& size,
                                 const array<U>& to, const array<std::int64_t>& kept) {
@@ -101,7 +98,7 @@ struct copy_if_function {
                 copy_block_if<T>(r, cut.per_item, tiles, from, size, to, kept, holds);
         };
         const buffer<std::int64_t> count = work.scratch<std::int64_t>(1);
-        launch_chained<std::int64_t>(work, "copy_if", cut, 0, n, sizeof(T), std::plus<>{}, kernel, viewed, wide(n),
+        launch_chained<std::int64_t>(work, "copy_if", cut, {8, true}, n, sizeof(T), std::plus<>{}, kernel, viewed, wide(n),
                                      flat(out), count);
         return static_cast<std::size_t>(work.fetch(count));
     }

@@ -26,7 +26,7 @@ template <class T, view In>
 void launch_fft_pass(job& work, const In& in, const buffer<std::complex<T>>& out, int length_bits, int span_bits,
                      int radix_bits, const vec<T, 4>& scales) {
     const bool cpu = work.kind() == device_kind::cpu;
-    const int most_columns = group_within(work.device(), gpu_tuning_of(work).group, 0);
+    const int most_columns = group_within(work.device(), 256, 0);
     const fft_tile cut{radix_bits, cpu ? fft_lanes : std::min(fft_points<T>(work) >> radix_bits, most_columns),
                        !cpu && radix_bits == length_bits, !cpu && span_bits == 0};
     const int group = cpu ? 1 : cut.group();

@@ -185,6 +185,31 @@ bool uses_tiles(const sequence& work) {
 /// The elements that one item takes where there are no tiles.
 inline int block_size(const sequence& work) { return work.kind() == device_kind::cpu ? any_cpu_tuning.block : 256; }
 
+/// Fills `x` with `count` elements of `in`, `step` apart from `first`.
+template <class T, class In>
+void fetch(const array<T>& x, int count, const In& in, const position& first, int step) {
+    for (auto k : unrolled(count)) x[k] = in[first + k * step];
+}
+
+/// The same where some may be past the end, which get the last of the `n` elements. Clamping their positions instead
+/// would take two registers for each.
+template <class T, class In>
+void fetch_near_end(const array<T>& x, int count, const In& in, const position& first, int step, const position& n) {
+    const val<T> last = in[n - 1];
+    const val<int> left = min(n - first, count * step);
+    for (auto k : unrolled(count)) {
+        x[k] = last;
+        if_(k * step < left, [&] { x[k] = in[first + k * step]; });
+    }
+}
+
+/// `op(before, x)` if there is anything `before`; otherwise `x`.
+template <class T, class Op>
+val<T> after_any(const val<bool>& exists, const val<T>& before, const val<T>& x, const Op& op) {
+    return cond(
+        exists, [&] { return val<T>(op(before, x)); }, [&] { return x; });
+}
+
 /// `value(first)` to `value(first + count - 1)`, combined in order as a balanced tree.
 template <class T, class Value, class Op>
 val<T> fold_tree(int first, int count, const Value& value, const Op& op) {

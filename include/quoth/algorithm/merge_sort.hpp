@@ -196,6 +196,7 @@ void merge_sort_tiles(job& work, sort_arrays<K, V>& data, const KeyLess& key_les
     for (std::size_t run_tiles = 1; run_tiles < tiles; run_tiles *= 2) {
         work.launch("find_cuts", _1D(tiles, group_within(work.device(), 64, 0)), {tile}, find_cuts,
                     buffer<const K>(data.keys), wide(run_tiles), cuts);
+        work.limit_registers(tuned.registers);
         merge_pass(work, "merge_runs", group, run, tiles, data, merge, wide(run_tiles),
                    buffer<const std::int64_t>(cuts));
     }

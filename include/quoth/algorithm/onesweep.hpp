@@ -4,25 +4,15 @@
 // Scratch: a copy of the input, and a word for each bin of each tile: 4% more for 32-bit keys, 15% for bytes.
 #pragma once
 
-#include <quoth/algorithm/chain.hpp>
-#include <quoth/algorithm/histogram.hpp>
 #include <quoth/algorithm/radix.hpp>
+#include <quoth/algorithm/sweep.hpp>
+#include <quoth/algorithm/tile.hpp>
 
 namespace quoth::detail {
 
-/// A status word is a flag above a count. Longer inputs go in portions whose counts fit.
+/// A status word is a flag above a count. Longer inputs go in portions whose counts fit. Every other
+/// pass flips the top bit, so that the running counts of the pass before read as empty.
 inline constexpr std::uint32_t own_count = 1U << 30, running_count = 1U << 31, count_mask = own_count - 1;
-
-/// The lanes that have the same digit. A ballot for each bit is faster than `subgroup_match`.
-inline val<std::uint32_t> lanes_with(const val<int>& digit, int bins, int lanes) {
-    var<std::uint32_t> same = lanes == 32 ? ~0U : (1U << lanes) - 1;
-    for (int bit = 1; bit < bins; bit *= 2) {
-        const val<bool> set = (digit & bit) != 0;
-        const val<std::uint32_t> votes = subgroup_ballot<std::uint32_t>(set);
-        same &= cond(set, votes, ~votes);
-    }
-    return same;
-}
 
 /// One tile's pass. `Place` holds an index into the output.
 template <class K, class V, class Place>
@@ -45,7 +35,7 @@ public:
           target_(bins_),
           staged_(divide_up(static_cast<std::size_t>(cut.tile()) * staged_bytes, 8)) {}
 
-    void run(const array<const K>& keys, const array<const V>& values, const array<K>& keys_out,
+    void run(const val<std::uint32_t>& flip, const array<const K>& keys, const array<const V>& values, const array<K>& keys_out,
              const array<V>& values_out, const array<const std::int64_t>& starts,
              const array<std::int64_t>& next_starts, const array<std::uint32_t>& status) {
         const val<int> item = r_.local_id();
@@ -56,7 +46,7 @@ public:
         if_(item < bins_, [&] {
             for (auto s : unrolled(cut_.subgroups)) count += next_[s * bins_ + item];
             // Posting before the ranking means that later tiles rarely wait.
-            atomic_store(status[word], own_count | cast<std::uint32_t>(count), std::memory_order_relaxed);
+            atomic_store(status[word], (own_count | cast<std::uint32_t>(count)) ^ flip, std::memory_order_relaxed);
         });
         const val<int> bin_start = lay_out_bins(count);
 
@@ -65,9 +55,12 @@ public:
             ranks[k] = rank(digit_(keys_[k]));
             staged[ranks[k]] = keys_[k];
         }
+        const private_array<V> held(stages_values ? cut_.per_item : 1);
+        if constexpr (stages_values)
+            for_valid(first_, cut_.lanes, [&](const val<int>& k, const val<int>& i) { held[k] = values[start_ + i]; });
         if_(item < bins_, [&] {
-            const val<std::uint32_t> before = look_back(status, word);
-            atomic_store(status[word], running_count | (before + count), std::memory_order_relaxed);
+            const val<std::uint32_t> before = look_back(status, word, flip);
+            atomic_store(status[word], (running_count | (before + count)) ^ flip, std::memory_order_relaxed);
             target_[item] = starts[item] + before - bin_start;
             if_(r_.group_id() == r_.num_groups() - 1, [&] { next_starts[item] = starts[item] + before + count; });
         });
@@ -80,8 +73,6 @@ public:
             keys_out[places[k]] = key;
         });
         if constexpr (stages_values) {
-            const private_array<V> held(cut_.per_item);
-            for_valid(first_, cut_.lanes, [&](const val<int>& k, const val<int>& i) { held[k] = values[start_ + i]; });
             barrier();
             for (auto k : unrolled(cut_.per_item)) staged_.template as<V>()[ranks[k]] = held[k];
             barrier();
@@ -130,7 +121,7 @@ private:
     /// Turns each subgroup's counts into its first places in the tile, and returns that of this item's bin.
     val<int> lay_out_bins(const val<int>& count) {
         const val<int> upto = subgroup_inclusive_scan(count, std::plus<>{});
-        const auto within = across_subgroups<int>(r_, cut_, subgroup_shuffle(upto, cut_.lanes - 1), std::plus<>{});
+        const auto within = across_subgroups<int>(r_, cut_, upto, std::plus<>{});
         const val<int> bin_start = upto - count + cond(r_.subgroup_id() > 0, within.before, 0);
         if_(r_.local_id() < bins_, [&] {
             var<int> place = bin_start;
@@ -145,19 +136,20 @@ private:
     }
 
     val<int> rank(const val<int>& digit) const {
-        const val<std::uint32_t> same = lanes_with(digit, bins_, cut_.lanes);
+        if (nvidia_tuning.x0) return atomic_add(own_bin(digit), 1);
+        const val<std::uint32_t> same = subgroup_match<std::uint32_t>(cast<std::uint8_t>(digit));
         const val<int> leader = 31 - clz(same), below = popcount(same & ((1U << r_.lane_id()) - 1));
         var<int> place;
         if_(r_.lane_id() == leader, [&] { place = atomic_add(own_bin(digit), below + 1); });
         return subgroup_shuffle(place, leader) + below;
     }
 
-    val<std::uint32_t> look_back(const array<std::uint32_t>& status, const position& word) const {
+    val<std::uint32_t> look_back(const array<std::uint32_t>& status, const position& word, const val<std::uint32_t>& flip) const {
         var<std::uint32_t> before, seen;
         var<std::int64_t> earlier = word - bins_;
         while_([&] { return earlier >= 0 && seen < running_count; },
                [&] {
-                   while_([&] { return (seen = atomic_load(status[earlier], std::memory_order_relaxed)) < own_count; },
+                   while_([&] { return (seen = atomic_load(status[earlier], std::memory_order_relaxed) ^ flip) < own_count; },
                           [] {});
                    before += seen & count_mask;
                    earlier -= bins_;
@@ -185,12 +177,11 @@ buffer<std::int64_t> digit_starts(job& work, const buffer<const K>& keys, int bi
     const buffer<std::int64_t> counts = work.scratch<std::int64_t>(static_cast<std::size_t>(digits) << bits);
     work.fill(counts, std::int64_t{0});
     const auto count = [&](const _1D& r, const auto& in, const position& n, const array<std::int64_t>& totals) {
-        r.require_local_size(shape.group);
-        const int copies = 4;  // Neighbouring lanes count in different banks.
+        const int copies = sizeof(K) > 4 ? 4 : 8;  // Neighbouring lanes count in different banks.
         const local_array<std::uint32_t> own(digits * bins * copies);
         for (auto i : loop(r.local_id(), own.size(), shape.group)) own[i] = 0U;
         barrier();
-        visit_all(r, shape.group, shape.loads, in, n, [&](const val<K>& key) {
+        shape.elements(r, in, n, [&](const val<K>& key) {
             for (auto d : unrolled(digits))
                 atomic_add(own[(d * bins + digit_of<K>{d * bits, bins, descending}(key)) * copies +
                                (r.local_id() & (copies - 1))],
@@ -201,7 +192,7 @@ buffer<std::int64_t> digit_starts(job& work, const buffer<const K>& keys, int bi
             atomic_add(totals[b], fold_tree<std::uint32_t>(
                                       0, copies, [&](int c) { return own[b * copies + c]; }, std::plus<>{}));
     };
-    work.launch("count_digits", groups_of(shape.group, shape.groups), {shape.group, shape.loads, bits, descending},
+    work.launch("count_digits", shape.range(), {shape.group, shape.loads, bits, descending},
                 count, as_view(keys), wide(keys.size()), counts);
     const auto scan = [&](const _1D& r, const array<std::int64_t>& totals) {
         r.require_local_size(bins);
@@ -228,7 +219,7 @@ void onesweep(job& work, sort_arrays<K, V>& data, bool descending) {
         r.require_local_size(cut.group());
         const auto sweep_with = [&]<class Place>(Place) {
             onesweep_tile<K, V, Place>(r, cut, {shift, bins, descending}, keys.template size<std::int64_t>())
-                .run(keys, rest...);
+                .run(cast<std::uint32_t>(shift / bits) << 31, keys, rest...);
         };
         far ? sweep_with(std::int64_t{}) : sweep_with(std::uint32_t{});
     };
@@ -241,9 +232,10 @@ void onesweep(job& work, sort_arrays<K, V>& data, bool descending) {
             const std::size_t count = std::min(span, n - first);
             const buffer<const std::int64_t> from =
                 first == 0 ? starts.slice(shift / bits * bins, bins) : carried.slice((turn ^ 1) << bits, bins);
-            work.fill(status, 0U);
+            if (shift == 0 || span < n) work.fill(status, static_cast<std::uint32_t>(shift / bits) << 31);
+            work.limit_registers(tuned.registers);
             work.launch("sort_digit", groups_of(cut.group(), divide_up(count, cut.tile())),
-                        {cut.subgroups, cut.per_item, descending, far}, kernel, shift,
+                        {cut.subgroups, cut.per_item, descending, far, nvidia_tuning.x0}, kernel, shift,
                         buffer<const K>(data.keys.slice(first, count)),
                         buffer<const V>(data.has_values ? data.values.slice(first, count) : data.values),
                         data.other_keys, data.other_values, from, carried.slice(turn << bits, bins), status);

@@ -17,9 +17,8 @@ val<radix_bits<K>> ordered_bits(const val<K>& key, bool descending) {
     using bits = radix_bits<K>;
     constexpr bits sign = bits{1} << (8 * sizeof(K) - 1), all = sign | (sign - 1);
     if constexpr (std::is_floating_point_v<K>) {
-        const val<bits> raw = quoth::bit_cast<bits>(key), magnitude = raw & (sign - 1);
-        const val<bits> rising = cond((raw >= sign) != descending, sign - magnitude, sign + magnitude);
-        return cond(magnitude > std::bit_cast<bits>(std::numeric_limits<K>::infinity()), all, rising);
+        const val<bits> raw = quoth::bit_cast<bits>(key), upward = raw | sign;
+        return cond(isnan(key), all, cond((raw >= sign) != descending, bits{0} - upward, upward));
     } else {
         using number =
             typename std::conditional_t<std::is_enum_v<K>, std::underlying_type<K>, std::type_identity<K>>::type;

@@ -7,7 +7,7 @@
 // Scratch: one value for each group, under 0.5% of the input.
 #pragma once
 
-#include <quoth/algorithm/job.hpp>
+#include <quoth/algorithm/sweep.hpp>
 
 namespace quoth {
 namespace detail {
@@ -56,27 +56,16 @@ struct row_part {
 template <class T, class Op, class Row, class Init>
 void reduce_strided(const _1D& r, const Row& in, const Init& init, const array<T>& out, int group, int loads,
                     const Op& op) {
-    const position tile = in.part * (group * loads), stride = in.parts * (group * loads), n = in.n;
-    var<std::int64_t> next = tile + r.local_id();
-    const auto tile_is_whole = [&] { return next + (loads - 1) * group < n; };
-    const auto take_tile = [&] {
-        const position first = next;
-        next += stride;
-        return fold_tree<T>(
-            0, loads, [&](int k) { return in[first + k * group]; }, op);
-    };
-    // With no identity to start from, an item starts from its first tile, or from its first element.
+    const position tile = in.part * (group * loads), start = tile + r.local_id();
+    // There is no identity to start from. An item with no elements holds a real one, which is all that `op` may meet.
     var<T> total;
-    if_(tile_is_whole(), [&] { total = take_tile(); }).else_([&] {
-        total = in[min(next, n - 1)];
-        next += group;
+    if_(start >= in.n, [&] { total = in[0]; });
+    for_each_batch<T>(in, in.n, start, in.parts * (group * loads), group, loads, [&](const batch<T>& x) {
+        var<T> part = x.whole ? fold_tree<T>(0, loads, [&](int k) { return x[k]; }, op) : x[0];
+        if (!x.whole) x.for_each(1, [&](const val<T>& each) { part = op(part, each); });
+        total = after_any<T>(x.first > start, total, part, op);
     });
-    while_(tile_is_whole, [&] {
-        const val<T> more = take_tile();
-        total = op(total, more);
-    });
-    for (auto i : loop(next, n, group)) total = op(total, in[i]);
-    in.store(r, out, init, total, n - tile, op);
+    in.store(r, out, init, total, in.n - tile, op);
 }
 
 template <class T, class Op, class Row, class Init>
@@ -143,7 +132,7 @@ void reduce_rows(job& work, const In& in, const buffer<T>& out, const Init& init
 
     const gpu_tuning& tuned = gpu_tuning_of(work);
     const bool tiled = uses_tiles<T>(work);
-    const int group = tiled ? group_within(work.device(), rows > 1 && n < 2048 ? 32 : tuned.group, sizeof(T)) : 1;
+    const int group = tiled ? group_within(work.device(), rows > 1 && n < 2048 ? 32 : rows > 1 || !commutes<Op, T> ? tuned.group / 2 : tuned.group, sizeof(T)) : 1;
     const int per_item =
         tiled ? fitting<T>(commutes<Op, T> ? tuned.reduce_bytes : tuned.ordered_bytes, 16) : block_size(work);
     std::size_t parts = divide_up(n, group * per_item);

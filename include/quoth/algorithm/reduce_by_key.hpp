@@ -2,7 +2,7 @@
 // outputs. Those may be shorter than the input, at the cost of counting first. They may not overlap the inputs.
 //
 // Method: a scan of (runs begun, total of the latest run), linked as chain.hpp says. The element that begins a run
-// writes its own key, and the total of the run before.
+// gives its own key, and the total of the run before. A GPU's group packs those in local memory.
 //
 // Scratch: a status line or a total for each tile, under 1% of the input.
 #pragma once
@@ -58,70 +58,65 @@ struct keyed_runs {
     }
 };
 
+/// The tiles cover one more element than there is, which begins a run and so ends the last.
 template <class T, class Runs, class Op>
-void reduce_tile_by_key(const _1D& r, const tiling& cut, int run, const chain<typename Runs::stretch>& tiles,
-                        const Runs& io, const Op& op) {
+void reduce_tile_by_key(const _1D& r, const tiling& cut, const chain<typename Runs::stretch>& tiles, const Runs& io,
+                        const Op& op) {
+    using K = value_t<decltype(io.keys[0])>;
     using stretch = std::pair<int, T>;
     const join_runs<Op> join{op};
-    const int pieces = cut.per_item / run;
-    const position tile = group_of(r) * cut.tile();
-    const val<int> lane = r.lane_id(), first = r.subgroup_id() * cut.share() + lane * run,
-                   valid = min(io.n - tile, cut.tile());
-    const auto place_of = [&](const val<int>& p, const val<int>& e) { return first + p * (cut.lanes * run) + e; };
+    const int run = cut.per_item;
+    const val<int> item = r.local_id();
+    const position start = group_of(r) * cut.tile();
+    const local_array<K> keys(cut.tile() + 1);
+    const local_array<T> values(cut.tile());
+    const private_array<K> key(run + 1);
+    const private_array<T> x(run);
+    key[run] = io.keys[max(start - 1, 0)];
+    fetch_tile(r, cut, key, io.keys, io.n, item, cut.group());
+    fetch_tile(r, cut, x, io.values, io.n, item, cut.group());
+    if_(item == 0, [&] { keys[0] = key[run]; });
+    for (auto k : unrolled(run)) keys[1 + item + k * cut.group()] = key[k], values[item + k * cut.group()] = x[k];
+    barrier();
 
-    const private_array<T> x(cut.per_item);
-    var<std::uint32_t> begins;
-    const auto load = [&](const auto& index) {
-        for (auto p : unrolled(pieces)) {
-            var<value_t<decltype(io.keys[0])>> key = io.keys[tile + index(place_of(p, -1))];
-            for (auto e : unrolled(run)) {
-                const position i = tile + index(place_of(p, e));
-                const auto next = io.keys[i];
-                x[p * run + e] = io.values[i];
-                begins |= cast<std::uint32_t>(differ(key, next) && index(place_of(p, e)) == place_of(p, e))
-                          << (p * run + e);
-                key = next;
-            }
-        }
-    };
-    if_(tile > 0 && valid == cut.tile(), [&] { load([](const val<int>& i) { return i; }); }).else_([&] {
-        load([&](const val<int>& i) { return clamp(i, cond(tile > 0, -1, 0), valid - 1); });
-        begins |= tile + first == 0;
-    });
-    const auto element = [&](const val<int>& k) { return make<stretch>(begins >> k & 1U, x[k]); };
-
-    // What lies before each of this item's runs, within its subgroup's share.
-    const private_array<stretch> below(pieces);
-    var<stretch> carry;
-    for (auto p : unrolled(pieces)) {
-        const val<stretch> own = fold_tree<stretch>(
-            0, run, [&](int e) { return element(p * run + e); }, join);
-        const val<stretch> upto = after_any<stretch>(p > 0, carry, subgroup_inclusive_scan(own, join), join);
-        const val<stretch> previous = subgroup_shuffle_up(upto, 1);
-        below[p] = cond(lane > 0, previous, carry);
-        carry = subgroup_shuffle(upto, cut.lanes - 1);
-    }
-    const preceding<stretch> within = across_subgroups<stretch>(r, cut, carry, join);
-    const val<typename Runs::stretch> earlier = tiles.before(r, within.total, join);
+    for (auto k : unrolled(run + 1)) key[k] = keys[item * run + k];
+    for (auto k : unrolled(run)) x[k] = values[item * run + k];
+    var<std::uint32_t> begins = start + item == 0;
+    for (auto k : unrolled(run)) begins |= cast<std::uint32_t>(differ<K>(key[k], key[k + 1])) << k;
+    const val<int> left = cast<int>(min(io.n - start, cut.tile())) - item * run;
+    if_(left < run, [&] { begins = cond(left < 0, 0U, (begins & ((1U << left) - 1)) | 1U << left); });
+    const auto begins_at = [&](const val<int>& k) { return (begins & 1U << k) != 0U; };
+    for (auto k : unrolled(run - 1)) x[k + 1] = after_any<T>(!begins_at(k + 1), x[k], x[k + 1], op);
+    const preceding<stretch> within = across_items<stretch>(r, cut, make<stretch>(popcount(begins), x[run - 1]), join);
+    tiles.publish(r, within.total);
     if (tiles.mode == link_mode::publish) return;
 
-    // The first element begins a run, so whatever stands in for what lies before it is dropped.
-    const position runs_before = cond(tile > 0, earlier.first, 0);
-    const val<stretch> at_tile = make<stretch>(0, cond(tile > 0, earlier.second, x[0]));
-    const val<stretch> at_share = cond(
-        r.subgroup_id() > 0, [&] { return join(at_tile, within.before); }, [&] { return at_tile; });
-    for (auto p : unrolled(pieces))
-        if_((begins >> p * run & ((1U << run) - 1)) != 0 || tile + valid == io.n, [&] {
-            var<stretch> running = cond(
-                p > 0 || lane > 0, [&] { return join(at_share, val<stretch>(below[p])); }, [&] { return at_share; });
-            for (auto e : unrolled(run)) {
-                const val<stretch> next = element(p * run + e);
-                if_(next.first != 0,
-                    [&] { io.begin(tile + place_of(p, e), runs_before + running.first, running.second); });
-                running = join(val<stretch>(running), next);
-                if_(tile + place_of(p, e) == io.n - 1, [&] { io.end(runs_before + running.first, running.second); });
-            }
+    // The first total that an item gives, or a tile, is of a run that began before it.
+    const auto completed = [&](const val<T>& before, const val<int>& slot) {
+        return cond(
+            begins_at(0), [&] { return before; }, [&] { return val<T>(op(before, val<T>(values[slot]))); });
+    };
+    if_(begins != 0U, [&] {
+        const val<int> first = cond(item > 0, within.before.first, 0);
+        var<int> slot = first;
+        for (auto k : unrolled(run))
+            if_(begins_at(k), [&] {
+                keys[slot] = key[k + 1];
+                values[slot++] = x[max(k - 1, 0)];
+            });
+        if_(item > 0, [&] { values[first] = completed(within.before.second, first); });
+    });
+    const val<typename Runs::stretch> earlier = tiles.before(r, within.total, join);
+    const position runs_before = cond(start > 0, earlier.first, 0);
+    for (auto slot : loop(item, val<int>(within.total.first), cut.group())) {
+        const position runs = runs_before + slot;
+        if_(slot > 0, [&] { io.values_out[runs - 1] = values[slot]; }).else_if(start > 0, [&] {
+            io.values_out[runs - 1] = completed(earlier.second, 0);
         });
+        if_(slot == within.total.first - 1 && start + cut.tile() > io.n, [&] { io.count[0] = runs; }).else_([&] {
+            io.keys_out[runs] = keys[slot];
+        });
+    }
 }
 
 template <class T, class Runs, class Op>
@@ -181,22 +176,22 @@ struct reduce_by_key_function {
         if (n == 0) return work.wait(), 0;
         if (room < n) work.require_room(count_runs(work, key_view, where), room);
 
-        const gpu_tuning& tuned = gpu_tuning_of(work);
+        constexpr std::size_t element_bytes = sizeof(element_t<Keys>) + sizeof(T);
         const bool tiled = uses_tiles<stretch, element_t<Keys>>(work);
-        tiling cut = tiled ? tiling_for<T>(work.device(), tuned.runs, 32, 0) : tiling{1, 1, block_size(work)};
-        const int run = std::min(fitting<T>(tuned.runs_run_bytes, 8), cut.per_item);
-        cut.per_item -= cut.per_item % run;
+        const tiling cut = tiled ? tiling_for(work.device(), gpu_tuning_of(work).runs, element_bytes, 31, true)
+                                 : tiling{1, 1, block_size(work)};
         const auto kernel = [&]<class A, class B>(const _1D& r, const chain<stretch>& tiles, const A& all_keys,
                                                   const B& all_values, const position& size, const array<K>& first_keys,
                                                   const array<T>& totals, const array<std::int64_t>& runs) {
             const keyed_runs<A, B, K, T> io{all_keys, all_values, size, first_keys, totals, runs};
             if (tiled)
-                reduce_tile_by_key<T>(r, cut, run, tiles, io, combine);
+                reduce_tile_by_key<T>(r, cut, tiles, io, combine);
             else
                 reduce_block_by_key<T>(r, cut.per_item, tiles, io, combine);
         };
         const buffer<std::int64_t> count = work.scratch<std::int64_t>(1);
-        launch_chained<stretch>(work, "reduce_by_key", cut, run, n, sizeof(element_t<Keys>) + sizeof(T),
+        constexpr posting form{static_cast<int>(alignof(stretch) + sizeof(T)), true};
+        launch_chained<stretch>(work, "reduce_by_key", cut, form, tiled ? n + 1 : n, element_bytes,
                                 join_runs<decltype(combine)>{combine}, kernel, key_view, value_view, wide(n),
                                 flat(keys_out), flat(values_out), count);
         return static_cast<std::size_t>(work.fetch(count));

@@ -1,7 +1,7 @@
 // Contract: `min_element` and `max_element` give the first index of the extreme, or the size if there are no elements.
 // Without a comparator, a NaN is the extreme only if all elements are. `count_if` counts.
 //
-// Method and scratch: those of `reduce`, on a view.
+// Method and scratch: those of `reduce`. An item meets its elements in order, so only items compare their indices.
 #pragma once
 
 #include <quoth/algorithm/reduce.hpp>
@@ -40,11 +40,23 @@ struct extreme_function {
             const val<bool> ahead = beats(b.first, a.first), behind = beats(a.first, b.first);
             return cond(ahead || (!behind && b.second < a.second), b, a);
         });
-        const auto numbered = [](const val<T>& x, const position& i) { return make<candidate>(x, i); };
-        const buffer<candidate> best = work.scratch<candidate>(1);
         if (n == 0) return work.wait(), 0;
-        reduce_rows(work, mapped(numbered, viewed, iota<std::int64_t>(provider(viewed.owner(where)), n), where), best,
-                    no_init{}, better);
+        const sweep pass(work, n, sizeof(T));
+        const auto kernel = [&](const _1D& r, const auto& from, const position& size, const array<candidate>& to) {
+            var<T> value = from[0];
+            var<std::int64_t> index;
+            pass.batches(r, from, size, [&](const batch<T>& x) {
+                var<int> found = -1;
+                for (auto k : unrolled(x.loads)) if_(beats(x[k], value), [&] { value = x[k], found = k; });
+                if_(found >= 0, [&] { index = x.first + found * x.step; });
+            });
+            const val<candidate> own = group_reduce(make<candidate>(value, min(index, size - 1)), better);
+            if_(r.local_id() == 0, [&] { to[group_of(r)] = own; });
+        };
+        const buffer<candidate> finalists = work.scratch<candidate>(pass.groups),
+                                best = pass.groups == 1 ? finalists : work.scratch<candidate>(1);
+        work.launch("find_extreme", pass.range(), {pass.group, pass.loads}, kernel, viewed, wide(n), finalists);
+        if (pass.groups > 1) reduce_rows(work, as_view(finalists), best, no_init{}, better);
         return static_cast<std::size_t>(work.fetch(best).second);
     }
 };

@@ -13,6 +13,7 @@ namespace quoth::detail {
 struct tile_tuning {
     int subgroups;  ///< In a group.
     int bytes;      ///< That each item holds.
+    int registers = 0;  ///< The most that an item may have, if the compiler's own choice is too many.
 };
 
 struct gpu_tuning {
@@ -22,15 +23,13 @@ struct gpu_tuning {
     int ordered_bytes;    ///< That an item reads in a row, where the operator does not commute.
     int window;           ///< How many blocks of tiles a look-back reads at once.
     tile_tuning scan;
-    int scan_run_bytes;  ///< That an item scans by itself between two subgroup scans.
     tile_tuning copy_if;
-    tile_tuning runs;    ///< For `reduce_by_key`, in bytes of values.
-    int runs_run_bytes;  ///< As `scan_run_bytes`.
-    int histogram_group;
+    tile_tuning runs;    ///< For `reduce_by_key`, in bytes of keys and values.
     tile_tuning radix, radix_pairs;
     tile_tuning merge;
     int transpose_side, transpose_group;
     int fft_bytes;  ///< Of points that a group holds.
+    int x0 = 0, x1 = 0, x2 = 256, x3 = 32;
 };
 
 struct cpu_tuning {
@@ -43,17 +42,14 @@ struct cpu_tuning {
 
 /// Measured on an H100.
 inline gpu_tuning nvidia_tuning{
-    .group = 256,
-    .groups_per_core = 8,  // 2,048 items fill a multiprocessor.
+    .group = 512,
+    .groups_per_core = 4,  // 2,048 items fill a multiprocessor.
     .reduce_bytes = 64,    // Memory needs about 32 KiB in flight on each multiprocessor.
     .ordered_bytes = 64,   // Lanes further apart than this touch too many cache lines at once.
     .window = 8,
-    .scan = {4, 256},
-    .scan_run_bytes = 32,
+    .scan = {8, 124},
     .copy_if = {8, 128},
-    .runs = {8, 64},
-    .runs_run_bytes = 16,
-    .histogram_group = 512,
+    .runs = {8, 120},
     .radix = {12, 72},
     .radix_pairs = {12, 72},
     .merge = {16, 92},
@@ -71,11 +67,8 @@ inline constexpr gpu_tuning portable_gpu_tuning{
     .ordered_bytes = 64,
     .window = 1,
     .scan = {256, 32},
-    .scan_run_bytes = 32,
     .copy_if = {256, 32},
-    .runs = {256, 32},
-    .runs_run_bytes = 32,
-    .histogram_group = 256,
+    .runs = {256, 56},
     .radix = {256, 28},
     .radix_pairs = {256, 28},
     .merge = {128, 44},
@@ -120,19 +113,21 @@ struct tiling {
     int lanes;
     int subgroups;
     int per_item;
+    int registers = 0;
 
     [[nodiscard]] int group() const { return lanes * subgroups; }
     [[nodiscard]] int share() const { return lanes * per_item; }
     [[nodiscard]] int tile() const { return group() * per_item; }
 };
 
-/// The tuned shape for elements of `T`, cut down until each item can have `local_bytes` of local memory.
-template <class T>
-tiling tiling_for(const device& on, const tile_tuning& tuned, int most_per_item, std::size_t local_bytes_per_element) {
-    const int per_item = fitting<T>(tuned.bytes, most_per_item), lanes = on.subgroup_size;
-    const std::size_t bytes =
-        local_bytes_per_element * static_cast<std::size_t>(per_item) + (lanes == 1 ? 2 * sizeof(T) + 32 : 0);
-    return {lanes, std::max(group_within(on, tuned.subgroups * lanes, bytes) / lanes, 1), per_item};
+/// The tuned shape for elements of `bytes`, cut down until its tile fits local memory. With an `odd` number for each
+/// item, the items' runs start in different banks.
+inline tiling tiling_for(const device& on, const tile_tuning& tuned, std::size_t bytes, int most_per_item, bool odd) {
+    const int fits = std::clamp(tuned.bytes / static_cast<int>(bytes), 1, most_per_item), lanes = on.subgroup_size;
+    const int per_item = odd ? (fits - 1) | 1 : fits;
+    // The subgroups' totals need a little, or much where each item is one.
+    const std::size_t room = bytes * static_cast<std::size_t>(per_item) + (lanes == 1 ? 2 * bytes + 32 : bytes / 16);
+    return {lanes, std::max(group_within(on, tuned.subgroups * lanes, room) / lanes, 1), per_item, tuned.registers};
 }
 
 }  // namespace quoth::detail

@@ -49,6 +49,10 @@ public:
     /// It is traced, since a lambda's result may depend on captured or global values.
     void identify(std::span<const parameter_type> parameters, kernel_body body);
 
+    /// Makes NVIDIA's compiler fit the next launch's items into this many registers, so that more groups share a core.
+    /// 0 leaves the choice to it.
+    void limit_registers(int count);
+
     /// Launches the kernel that `body` traces to. That is traced and built only if `tag`, `constants` and all that was
     /// identified are new to the provider.
     void launch(const char* name, const void* tag, std::initializer_list<int> constants, const range_spec& range,
@@ -56,6 +60,8 @@ public:
 
     /// Memory from the provider's pool, with unspecified contents.
     any_buffer scratch(std::size_t element_size, std::size_t count);
+    /// Pooled 64-bit words, none of which has `stamp` in its top 14 bits. All that is written to them must have it.
+    any_buffer stamped_words(std::size_t count, std::uint32_t& stamp);
     /// A null `value` is all zeros.
     void fill(const any_buffer& buffer, const void* value);
     void copy(const any_region& from, const any_region& into);
