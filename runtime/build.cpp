@@ -125,6 +125,21 @@ void dump(const build_request& request) {
         fmt::print(stderr, "quoth: QUOTH_DUMP={} cannot be written, so {} is not saved\n", folder.string(), name);
 }
 
+/// NVIDIA's compiler ignores `#line`, and counts the preamble's lines too.
+std::string with_own_lines(std::string log, const build_request& request) {
+    constexpr std::string_view mark = "<kernel>:";
+    const auto preamble = static_cast<long>(std::ranges::count(request.preamble, '\n'));
+    for (std::size_t at = log.find(mark); at != std::string::npos; at = log.find(mark, at)) {
+        const char* digits = log.c_str() + at + mark.size();
+        char* end = nullptr;
+        const long line = std::strtol(digits, &end, 10) - preamble;
+        const std::string place = line > 0 ? fmt::format("{}:{}", request.name, line) : "<defines>:1";
+        log.replace(at, mark.size() + static_cast<std::size_t>(end - digits), place);
+        at += place.size();
+    }
+    return log;
+}
+
 /// Returns false, or raises a `build_error` if `must`, when the source does not compile.
 bool compile(provider_state& on, const build_request& request, const std::string& more_options, built_program& into,
              bool must, location where) {
@@ -144,6 +159,7 @@ bool compile(provider_state& on, const build_request& request, const std::string
     // A build that fails early has no log.
     if (std::size_t size = 0; status == CL_SUCCESS || ask_for_log(std::size_t{0}, nullptr, &size) == CL_SUCCESS)
         into.log = folders.with_real_names(text_of(ask_for_log, where));
+    if (on.device.is_nvidia) into.log = with_own_lines(std::move(into.log), request);
     if (status == CL_INVALID_BUILD_OPTIONS)
         fail(failure::build, fmt::format("the driver refuses the options \"{}\" for {}", request.options, request.name),
              where, "Correct the flags. " + into.log, status);

@@ -103,6 +103,9 @@ device_state::device_state(cl_device_id handle) : id(handle), described(*this) {
                                                  native.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>());
         target.ptx = capability >= 70 ? capability : 0;
     }
+    if (has_extension(d, "cl_nv_create_buffer"))
+        create_on_host = reinterpret_cast<decltype(create_on_host)>(
+            clGetExtensionFunctionAddressForPlatform(platform(), "clCreateBufferNV"));
     d.subgroup_size = target.subgroup_size();
     d.has_tensor_cores = target.ptx >= 80;
     d.groups_progress = target.ptx != 0;

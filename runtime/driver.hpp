@@ -49,6 +49,8 @@ struct device_state {
     bool is_rusticl = false;
     bool usable_at_exit = true;  ///< Oclgrind has freed its own state by then, and a call corrupts the heap.
     std::string identity;        ///< Tells apart all that could make a binary unfit.
+    /// `clCreateBufferNV`, if the device has it. It can place a buffer in the host's memory.
+    cl_mem (*create_on_host)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*) = nullptr;
 };
 
 /// The state of any device, also one that discovery did not list.

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
 #include <map>
 #include <utility>
 
@@ -148,7 +149,8 @@ void sequence::launch(const char* name, const void* tag, std::initializer_list<i
         build_options options;
         // The limit is ignored in a kernel that requires a group size.
         if (registers != 0)
-            options.flags = fmt::format("-cl-nv-maxrregcount={} -Dreqd_work_group_size=work_group_size_hint", registers);
+            options.flags =
+                fmt::format("-cl-nv-maxrregcount={} -Dreqd_work_group_size=work_group_size_hint", registers);
         kernel = make_generated_kernel(*state_->owner, quoted.kernel(), options, false, where);
         state_->owner->algorithms.insert(std::move(key), kernel);
     }
@@ -158,6 +160,10 @@ void sequence::launch(const char* name, const void* tag, std::initializer_list<i
 
 any_buffer sequence::scratch(std::size_t element_size, std::size_t count) {
     return {state_->commands.borrow_scratch(element_size * count), 0, element_size, {1, {count}}};
+}
+
+any_buffer sequence::result(std::size_t element_size) {
+    return {state_->commands.borrow_scratch(element_size, scratch_use::result), 0, element_size, {1, {1}}};
 }
 
 any_buffer sequence::stamped_words(std::size_t count, std::uint32_t& stamp) {
@@ -174,8 +180,21 @@ void sequence::fill(const any_buffer& buffer, const void* value) {
 void sequence::copy(const any_region& from, const any_region& into) { enqueue_copy(state_->commands, from, into); }
 
 void sequence::read(const any_buffer& from, void* host) {
-    enqueue_read(state_->commands, from.memory->native(), from.offset * from.element_size,
-                 from.shape.size() * from.element_size, host, true);
+    submission& commands = state_->commands;
+    cl_mem memory = from.memory->native();
+    if (commands.provider.device.create_on_host == nullptr)
+        return enqueue_read(commands, memory, 0, from.element_size, host, true);
+    // It is in the host's memory already, so mapping it only waits.
+    void* mapped = nullptr;
+    commands.enqueue("read", "reading a result", [&](cl_command_queue queue, auto... events) {
+        cl_int status = CL_SUCCESS;
+        mapped = clEnqueueMapBuffer(queue, memory, CL_TRUE, CL_MAP_READ, 0, from.element_size, events..., &status);
+        return status;
+    });
+    std::memcpy(host, mapped, from.element_size);
+    commands.enqueue("unmap", "reading a result", [&](cl_command_queue queue, auto... events) {
+        return clEnqueueUnmapMemObject(queue, memory, mapped, events...);
+    });
 }
 
 void sequence::wait() { finish().wait(state_->commands.where); }

@@ -50,13 +50,17 @@ private:
     std::uint64_t clock_ = 0;
 };
 
+/// A block of scratch memory is kept for one of these.
+enum class scratch_use { plain, stamped, result };
+
 /// Device memory that an algorithm has used and may use again.
 struct scratch_block {
     cl::Buffer memory;
     std::size_t bytes = 0;
-    int queue = 0;       ///< The number of the queue that used it last.
-    std::uint32_t stamp = 0;  ///< The latest that it was lent with; 0 if it holds anything.
-    cl::Event last_use;  ///< Null for the default queue, whose order protects it.
+    int queue = 0;  ///< The number of the queue that used it last.
+    scratch_use use = scratch_use::plain;
+    std::uint32_t stamp = 0;  ///< The latest that it was lent with.
+    cl::Event last_use;       ///< Null for the default queue, whose order protects it.
 };
 
 struct queue_state {

@@ -70,15 +70,16 @@ event submission::finish(bool must_wait) {
 }
 
 // A block is free for the in-order queue that used it last, and for any other once that use is known to be over.
-std::shared_ptr<allocation> submission::borrow_scratch(std::size_t bytes, bool stamped) {
+std::shared_ptr<allocation> submission::borrow_scratch(std::size_t bytes, scratch_use use) {
     scratch_block block;
     {
         const std::lock_guard guard(provider.lock);
         auto best = provider.scratch.end();
         for (auto each = provider.scratch.begin(); each != provider.scratch.end(); ++each) {
             const bool fits = each->bytes >= bytes && (best == provider.scratch.end() || each->bytes < best->bytes);
-            if (fits && (each->stamp != 0) == stamped && ((queue_.in_order && each->queue == queue_.number) ||
-                         (each->last_use() != nullptr && has_ended(each->last_use))))
+            if (fits && each->use == use &&
+                ((queue_.in_order && each->queue == queue_.number) ||
+                 (each->last_use() != nullptr && has_ended(each->last_use))))
                 best = each;
         }
         if (best != provider.scratch.end()) {
@@ -86,13 +87,21 @@ std::shared_ptr<allocation> submission::borrow_scratch(std::size_t bytes, bool s
             provider.scratch.erase(best);
         } else {
             // What was too small for this call would mostly lie idle from now on.
-            std::erase_if(provider.scratch,
-                          [&](const scratch_block& each) { return (each.stamp != 0) == stamped && each.bytes < bytes && each.bytes > 1 << 20; });
+            std::erase_if(provider.scratch, [&](const scratch_block& each) {
+                return each.use == use && each.bytes < bytes && each.bytes > 1 << 20;
+            });
         }
     }
     if (block.memory() == nullptr) {
         block.bytes = std::max<std::size_t>(bytes, 1 << 16);
-        block.memory = provider.create_buffer(block.bytes, CL_MEM_READ_WRITE, nullptr, where);
+        block.use = use;
+        // A kernel that writes its result straight to the host saves the copy, which takes as long as its launch.
+        constexpr cl_bitfield in_host_memory = 1;
+        const auto create_on_host = provider.device.create_on_host;
+        block.memory = use == scratch_use::result && create_on_host != nullptr
+                           ? created<cl::Buffer>("allocating a buffer", where, create_on_host, provider.context(),
+                                                 cl_mem_flags{CL_MEM_READ_WRITE}, in_host_memory, block.bytes, nullptr)
+                           : provider.create_buffer(block.bytes, CL_MEM_READ_WRITE, nullptr, where);
     }
     auto lent = std::make_shared<allocation>();
     lent->owner = owner_;
@@ -104,7 +113,7 @@ std::shared_ptr<allocation> submission::borrow_scratch(std::size_t bytes, bool s
 
 std::shared_ptr<allocation> submission::borrow_stamped(std::size_t bytes, std::uint32_t& stamp) {
     constexpr std::uint32_t last_stamp = (1 << 14) - 1;
-    std::shared_ptr<allocation> lent = borrow_scratch(bytes, true);
+    std::shared_ptr<allocation> lent = borrow_scratch(bytes, scratch_use::stamped);
     stamp = borrowed_.back().stamp % last_stamp + 1;
     if (stamp == 1) enqueue_fill(*this, lent->native(), 0, lent->bytes, nullptr, 8);
     borrowed_.back().stamp = stamp;

@@ -38,7 +38,7 @@ public:
     /// `verdict` runs once the commands are done, and may throw.
     void add_verdict(std::function<void()> verdict) { verdicts_.push_back(std::move(verdict)); }
     /// Memory that is this call's until its commands are done.
-    std::shared_ptr<allocation> borrow_scratch(std::size_t bytes, bool stamped = false);
+    std::shared_ptr<allocation> borrow_scratch(std::size_t bytes, scratch_use use = scratch_use::plain);
     /// The same, from blocks that hold only zeros and words with earlier stamps.
     std::shared_ptr<allocation> borrow_stamped(std::size_t bytes, std::uint32_t& stamp);
 

@@ -44,6 +44,9 @@ TEST_CASE("a float sum is accurate, and has the same bits on every run") {
     CHECK(std::abs(reduce(tenths, 0.0F, [](auto a, auto b) { return a + b; }) / exact - 1) < 1e-5);
     const auto uneven = mapped([](auto x) { return x * 1.0001F; }, p.upload(noise(1'000'003, -1'000'000, 1'000'000)));
     const float first = reduce(uneven, 0.0F);
+    floats host;
+    for (const int x : noise(100'003, -1'000'000, 1'000'000)) host.push_back(static_cast<float>(x) / 7);
+    CHECK(reduce(unaligned(p, host), 0.0F) == reduce(p.upload(host), 0.0F));
     for (int run = 0; run < 10; ++run) CHECK(std::bit_cast<int>(reduce(uneven, 0.0F)) == std::bit_cast<int>(first));
 }
 

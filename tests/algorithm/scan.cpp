@@ -38,6 +38,32 @@ TEST_CASE("scans take bytes, views, and elements too large for a tile") {
     });
 }
 
+TEST_CASE("a scan of a type that holds floats keeps its order" * doctest::test_suite("races")) {
+    const auto latest = [](auto a, auto b) { return cond(b == 0, a, b); };
+    for_each_shape([&](const provider& p) {
+        for (const std::size_t n : boundary_sizes(3'000'017)) {
+            CAPTURE(n);
+            floats host;
+            for (const int x : noise(n, 0, 50'000)) host.push_back(x < 3 ? static_cast<float>(host.size()) : 0);
+            const auto data = unaligned(p, host);
+            inclusive_scan(data, data, latest);
+            std::partial_sum(host.begin(), host.end(), host.begin(), [](float a, float b) { return b == 0 ? a : b; });
+            CHECK(data.to_host() == host);
+        }
+    });
+}
+
+TEST_CASE("status words from earlier calls are never taken for new ones") {
+    const provider p(default_provider().device());
+    if (p.device().type == device_type::cpu) detail::imitate(p, detail::device_kind::nvidia);
+    const auto ones = p.filled(1, 40'000), twos = p.filled(2, 40'000), out = p.alloc<int>(40'000);
+    inclusive_scan(twos, out);
+    // So many calls later, the stamp comes round again.
+    for (int call = 1; call < (1 << 14) - 1; ++call) inclusive_scan(ones.slice(0, 1), out.slice(0, 1));
+    inclusive_scan(ones, out);
+    CHECK(out.to_host() == counting(out.size(), 1));
+}
+
 TEST_CASE("a scan of floats has the same bits on every run") {
     const provider p = default_provider();
     const auto in = mapped([](auto x) { return x * 1.0001F; }, p.upload(noise(3'000'017, -1'000'000, 1'000'000)));

@@ -25,8 +25,8 @@ void for_each_shape(const std::function<void(const provider&)>& test) {
 std::vector<std::size_t> boundary_sizes(std::size_t most) {
     if (under_oclgrind()) return {0, 1, 33, std::min<std::size_t>(most, 2100)};
     std::vector<std::size_t> sizes{0, 1, 2, 100'003, 3'000'017};
-    for (const std::size_t edge :
-         {32U, 216U, 256U, 368U, 1024U, 1408U, 1792U, 2048U, 4096U, 6912U, 8192U, 11776U, 16384U, 131072U, 262144U})
+    for (const std::size_t edge : {32U, 120U, 248U, 256U, 264U, 368U, 1408U, 1792U, 2048U, 3840U, 4096U, 7936U, 8192U,
+                                   8448U, 11776U, 32768U, 253952U})
         sizes.insert(sizes.end(), {edge - 1, edge, edge + 1});
     std::erase_if(sizes, [&](std::size_t n) { return n > most; });
     return sizes;

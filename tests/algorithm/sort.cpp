@@ -77,6 +77,19 @@ TEST_CASE("-0.0 equals 0.0, and NaNs go last in both directions") {
     });
 }
 
+TEST_CASE("floats with no values keep equal ones in their order too") {
+    for_each_shape([](const provider& p) {
+        floats host = awkward_reals<float>(3000);
+        for (const int x : noise(40'000, -1'000'000'000, 1'000'000'000))
+            host.push_back(x % 500 == 0 ? 0.0F * static_cast<float>(x) : std::bit_cast<float>(x * 2 + 1));
+        const auto keys = p.upload(host);
+        sort(keys);
+        std::ranges::stable_sort(host, nans_last(std::less<>{}));
+        CHECK(std::ranges::equal(keys.to_host(), host,
+                                 [](float a, float b) { return std::bit_cast<int>(a) == std::bit_cast<int>(b); }));
+    });
+}
+
 TEST_CASE("keys may be tuples, and keys or values too large for a tile") {
     for_each_shape([](const provider& p) {
         std::vector<std::tuple<std::int16_t, double>> rows;

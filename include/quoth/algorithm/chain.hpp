@@ -1,9 +1,9 @@
 // How a tile learns the total of all tiles before it, for `scan`, `copy_if` and `reduce_by_key`.
 //
-// Where groups may wait for each other, it looks back (Merrill and Garland, 2016), on two levels so that the grouping
-// never depends on timing and floats come out the same on every run. A block is as many tiles as a subgroup has lanes.
-// A tile reads the totals of the earlier tiles of its block, and those of the blocks back to the nearest whose running
-// total is known. Elsewhere the kernel runs twice: to publish its totals and, once those are scanned, to recall them.
+// Where groups may wait for each other, it looks back (Merrill and Garland, 2016): it combines the totals of the tiles
+// before it, back to the nearest whose running total is known. That grouping depends on timing, so a type that holds
+// floats looks back on two levels instead, to come out the same on every run. Elsewhere the kernel runs twice: to
+// publish its totals and, once those are scanned, to recall them.
 #pragma once
 
 #include <quoth/algorithm/status.hpp>
@@ -37,7 +37,9 @@ struct chain {
         if (mode == link_mode::recall) return barrier(), recall(r);
         const local_array<T> shared(1);
         if_(r.subgroup_id() == 0, [&] {
-            const val<T> found = nvidia_tuning.x1 ? classic(r, total, op) : look_back(r, total, op);
+            const bool rounds =
+                ir::contains(type_of<T>(), type_of<float>()) || ir::contains(type_of<T>(), type_of<double>());
+            const val<T> found = rounds ? look_back_by_blocks(r, total, op) : look_back(r, total, op);
             if_(r.lane_id() == 0, [&] { shared[0] = found; });
         });
         barrier();
@@ -45,31 +47,49 @@ struct chain {
     }
 
 private:
+    /// Polls until the lanes have a value each, up to the first with a running total, and returns that lane. If there
+    /// is none, it returns the number of lanes or more, or with `must_find` goes on polling.
+    template <class Poll>
+    static val<int> await(const _1D& r, const var<std::uint32_t>& state, bool must_find, const Poll& poll) {
+        var<int> nearest;
+        const auto incomplete = [&] {
+            const val<std::uint32_t> running = subgroup_ballot<std::uint32_t>(state == board::running_total);
+            nearest = popcount(~running & (running - 1));
+            const val<bool> gap = subgroup_any(r.lane_id() <= nearest && state == board::empty);
+            return must_find ? gap || running == 0 : gap;
+        };
+        while_(incomplete, poll);
+        return nearest;
+    }
+
+    /// Lane k reads the k-th tile before `end`.
     template <class Op>
-    val<T> classic(const _1D& r, const val<T>& total, const Op& op) const {
-        const val<int> lane = r.lane_id(), tile = r.group_id();
+    val<T> look_back(const _1D& r, const val<T>& total, const Op& op) const {
+        const val<int> tile = r.group_id();
+        const auto reversed = [&](const val<T>& later, const val<T>& sooner) { return op(sooner, later); };
         var<T> earlier = total, seen = total;
         var<int> end = tile;
-        while_([&] { return end > 0; }, [&] {
-            const val<int> own = end - 1 - lane;
+        const auto take_some = [&] {
+            const val<int> own = end - 1 - r.lane_id();
             var<std::uint32_t> state = cond(own < 0, board::running_total, board::empty);
-            var<int> nearest;
-            while_([&] {
-                if_(own >= 0 && state != board::running_total, [&] { posts.peek(own, state, seen); });
-                const val<std::uint32_t> running = subgroup_ballot<std::uint32_t>(state == board::running_total);
-                nearest = popcount(~running & (running - 1));
-                return subgroup_any(lane <= nearest && state == board::empty);
-            }, [] {});
-            const val<T> part = subgroup_shuffle(subgroup_inclusive_scan(val<T>(seen), [&](const val<T>& a, const val<T>& b) { return op(b, a); }), min(min(nearest, lanes - 1), end - 1));
-            earlier = cond(end == tile, [&] { return part; }, [&] { return val<T>(op(part, val<T>(earlier))); });
+            const auto poll = [&] { if_(state != board::running_total, [&] { posts.peek(own, state, seen); }); };
+            poll();
+            const val<int> nearest = await(r, state, false, poll);
+            const val<T> upto = subgroup_inclusive_scan(val<T>(seen), reversed);
+            const val<T> part = subgroup_shuffle(upto, min(nearest, min(end, lanes) - 1));
+            earlier = after_any<T>(end < tile, earlier, part, reversed);
             end = cond(nearest < lanes, 0, end - lanes);
-        });
-        if_(lane == 0, [&] { posts.post(tile, board::running_total, after_any<T>(tile > 0, earlier, total, op)); });
+        };
+        while_([&] { return end > 0; }, take_some);
+        if_(r.lane_id() == 0,
+            [&] { posts.post(tile, board::running_total, after_any<T>(tile > 0, earlier, total, op)); });
         return earlier;
     }
 
+    /// A block is as many tiles as there are lanes. A tile reads the totals of the earlier tiles of its block, and
+    /// those of the blocks back to the nearest whose running total is known, which it combines from the left.
     template <class Op>
-    val<T> look_back(const _1D& r, const val<T>& total, const Op& op) const {
+    val<T> look_back_by_blocks(const _1D& r, const val<T>& total, const Op& op) const {
         const val<int> lane = r.lane_id(), tile = r.group_id(), block = tile / lanes, place = tile % lanes;
         const position block_slots = r.num_groups<std::int64_t>();
         const auto post = [&](const position& slot, typename board::flag state, const val<T>& value) {
@@ -91,14 +111,7 @@ private:
         const val<T> within_block = subgroup_shuffle(upto, place - 1), whole_block = subgroup_shuffle(upto, lanes - 1);
         if_(place == lanes - 1, [&] { post(block_slots + block, board::own_total, whole_block); });
 
-        var<int> nearest;
-        const auto incomplete = [&] {
-            const val<std::uint32_t> running = subgroup_ballot<std::uint32_t>(block_state == board::running_total);
-            nearest = popcount(~running & (running - 1));
-            return subgroup_any(lane <= nearest && block_state == board::empty) || running == 0;
-        };
-        while_(incomplete, poll);
-        const val<int> furthest = min(nearest, block - 1);
+        const val<int> furthest = min(await(r, block_state, true, poll), block - 1);
         var<T> earlier = subgroup_shuffle(block_total, furthest);
         for (auto k : loop(furthest - 1, -1, -1)) {
             const val<T> next = subgroup_shuffle(block_total, k);
@@ -129,8 +142,8 @@ void launch_chained(job& work, const char* name, const tiling& cut, posting form
     // Polls and posts queue behind each other in a shared cache line, so each tile has its own if that is under 1%.
     const int stride = std::max(form.words(), tile_bytes >= 14 << 10 ? 16 : 4);
     std::uint32_t stamp = 0;
-    const buffer<std::uint64_t> status(
-        work.stamped_words(looks_back ? (tiles + divide_up(tiles, cut.lanes)) * static_cast<std::size_t>(stride) : 1, stamp));
+    const buffer<std::uint64_t> status(work.stamped_words(
+        looks_back ? (tiles + divide_up(tiles, cut.lanes)) * static_cast<std::size_t>(stride) : 1, stamp));
     const buffer<T> totals = work.scratch<T>(looks_back ? 1 : tiles);
     const auto pass = [&](link_mode mode) {
         const auto kernel = [&](const _1D& r, const array<std::uint64_t>& posts, const val<std::uint32_t>& mark,
@@ -139,7 +152,7 @@ void launch_chained(job& work, const char* name, const tiling& cut, posting form
             body(r, chain<T>{mode, cut.lanes, window, {posts, mark, form, stride}, sums}, rest...);
         };
         work.limit_registers(cut.registers);
-        work.launch(name, groups_of(cut.group(), tiles), {static_cast<int>(mode), cut.subgroups, cut.per_item, window, nvidia_tuning.x1},
+        work.launch(name, groups_of(cut.group(), tiles), {static_cast<int>(mode), cut.subgroups, cut.per_item, window},
                     kernel, status, stamp, totals, args...);
     };
     if (looks_back) return pass(link_mode::look_back);

@@ -25,8 +25,8 @@ void copy_tile_if(const _1D& r, const tiling& cut, const chain<std::int64_t>& ti
     if_(valid < cut.tile(), [&] {
         keeps &= (std::uint64_t{1} << clamp((valid - first + (cut.lanes - 1)) / cut.lanes, 0, cut.per_item)) - 1;
     });
-    const auto within =
-        across_subgroups<int>(r, cut, subgroup_inclusive_scan(cast<int>(popcount(keeps)), std::plus<>{}), std::plus<>{});
+    const auto within = across_subgroups<int>(
+        r, cut, subgroup_inclusive_scan(cast<int>(popcount(keeps)), std::plus<>{}), std::plus<>{});
     const val<int> total = uniform(within.total);
     tiles.publish(r, total);
     if (tiles.mode == link_mode::publish) return;
@@ -97,9 +97,9 @@ struct copy_if_function {
             else
                 copy_block_if<T>(r, cut.per_item, tiles, from, size, to, kept, holds);
         };
-        const buffer<std::int64_t> count = work.scratch<std::int64_t>(1);
-        launch_chained<std::int64_t>(work, "copy_if", cut, {8, true}, n, sizeof(T), std::plus<>{}, kernel, viewed, wide(n),
-                                     flat(out), count);
+        const buffer<std::int64_t> count = work.result<std::int64_t>();
+        launch_chained<std::int64_t>(work, "copy_if", cut, {8, true}, n, sizeof(T), std::plus<>{}, kernel, viewed,
+                                     wide(n), flat(out), count);
         return static_cast<std::size_t>(work.fetch(count));
     }
 };

@@ -48,14 +48,15 @@ struct histogram_function {
             const local_array<std::uint32_t> own(room + 1);
             for (auto b : loop(r.local_id(), bins, shape.group)) own[b] = 0U;
             barrier();
-            shape.elements(r, from, size,
-                      [&](const val<T>& x) { count_one(shape.group, own[min(cast<index>(x), cast<index>(bins))]); });
+            shape.elements(r, from, size, [&](const val<T>& x) {
+                count_one(shape.group, own[min(cast<index>(x), cast<index>(bins))]);
+            });
             barrier();
             for (auto b : loop(r.local_id(), bins, shape.group)) if_(own[b] != 0, [&] { atomic_add(to[b], own[b]); });
         };
         work.fill(flat(counts), Count{0});
-        work.launch("histogram", shape.range(),
-                    {shape.group, shape.loads, static_cast<int>(room)}, kernel, viewed, wide(n), flat(counts));
+        work.launch("histogram", shape.range(), {shape.group, shape.loads, static_cast<int>(room)}, kernel, viewed,
+                    wide(n), flat(counts));
         return conclude<Order>(work);
     }
 };

@@ -97,6 +97,12 @@ public:
         return buffer<T>(sequence::scratch(sizeof(T), count));
     }
 
+    /// Where a kernel leaves a value for `read` or `fetch`.
+    template <class T>
+    buffer<T> result() {
+        return buffer<T>(sequence::result(sizeof(T)));
+    }
+
     /// Launches `body(range, args...)`. It must depend on nothing but its type, `constants` and what was identified.
     template <int Rank, class Body, class... Args>
     void launch(const char* name, const basic_range<Rank>& range, std::initializer_list<int> constants,
@@ -175,6 +181,12 @@ inline loop_range<int> unrolled(int count) { return loop(count).unroll(); }
 
 /// The 64-bit id of this item's group.
 inline position group_of(const _1D& r) { return r.group_id<std::int64_t>(); }
+
+/// The items of a group, turned so that a subgroup's elements share a cache line in a view with this `lead`.
+inline val<int> aligned_item(const _1D& r, int group, const val<int>& lead) {
+    if (group < 32) return r.local_id();
+    return r.local_id() - lead + cond(r.local_id() < lead, group, 0);
+}
 
 /// Whether a GPU's tiles have room for elements of these types. Larger ones take the CPU's shape, in small blocks.
 template <class... Ts>

@@ -8,33 +8,6 @@
 
 namespace quoth::detail {
 
-/// Keys and values as one array of elements.
-template <class K, class V>
-struct paired {
-    static constexpr bool has_values = !std::is_same_v<std::remove_const_t<V>, no_value>;
-    using key = std::remove_const_t<K>;
-    using element = std::conditional_t<has_values, std::pair<key, std::remove_const_t<V>>, key>;
-    array<K> keys;
-    array<V> values;
-
-    val<element> operator[](const position& i) const {
-        if constexpr (has_values)
-            return make<element>(keys[i], values[i]);
-        else
-            return keys[i];
-    }
-    void store(const position& i, const val<element>& x) const {
-        keys[i] = key_of(x);
-        if constexpr (has_values) values[i] = x.second;
-    }
-    static val<key> key_of(const val<element>& x) {
-        if constexpr (has_values)
-            return x.first;
-        else
-            return x;
-    }
-};
-
 /// Two neighbouring sorted runs, `a` to `b` and `b` to `end`.
 template <class Index>
 struct run_pair {

@@ -1,5 +1,6 @@
 // Radix sort where groups may wait for each other (Adinets and Merrill, 2022). One pass counts all digits; then each
-// digit takes one pass, in which a tile ranks its keys with ballots and looks back, bin by bin, for their places.
+// digit takes one pass, in which a tile ranks its keys and looks back, bin by bin, for their places. Unlike theirs,
+// keys that have no values are mostly ranked by one atomic addition each, and the order is checked afterwards.
 //
 // Scratch: a copy of the input, and a word for each bin of each tile: 4% more for 32-bit keys, 15% for bytes.
 #pragma once
@@ -20,6 +21,7 @@ class onesweep_tile {
 public:
     /// Larger values go straight to their places, since each fills much of a memory transaction by itself.
     static constexpr bool stages_values = sizeof(V) <= 8 && !std::is_same_v<V, no_value>;
+    static constexpr bool guessable = std::is_same_v<V, no_value>;
     static constexpr std::size_t staged_bytes = std::max(sizeof(K), stages_values ? sizeof(V) : 1);
 
     onesweep_tile(const _1D& r, const tiling& cut, const digit_of<K>& digit, const position& n)
@@ -35,12 +37,15 @@ public:
           target_(bins_),
           staged_(divide_up(static_cast<std::size_t>(cut.tile()) * staged_bytes, 8)) {}
 
-    void run(const val<std::uint32_t>& flip, const array<const K>& keys, const array<const V>& values, const array<K>& keys_out,
-             const array<V>& values_out, const array<const std::int64_t>& starts,
+    void run(const val<std::uint32_t>& flip, const array<const K>& keys, const array<const V>& values,
+             const array<K>& keys_out, const array<V>& values_out, const array<const std::int64_t>& starts,
              const array<std::int64_t>& next_starts, const array<std::uint32_t>& status) {
         const val<int> item = r_.local_id();
         const array<K> staged = staged_.template as<K>();
         load_and_count(keys);
+        const val<bool> guesses = guessable ? may_guess() : val<bool>(false);
+        if (guessable) if_(item == 0, [&] { disordered_[0] = 0; });
+        barrier();
         const position word = group_of(r_) * bins_ + item;
         var<int> count;
         if_(item < bins_, [&] {
@@ -51,15 +56,17 @@ public:
         const val<int> bin_start = lay_out_bins(count);
 
         const private_array<int> ranks(cut_.per_item);
-        for (auto k : unrolled(cut_.per_item)) {
-            ranks[k] = rank(digit_(keys_[k]));
-            staged[ranks[k]] = keys_[k];
-        }
+        if_(guesses, [&] { stage_by_guess(staged); }).else_([&] {
+            for (auto k : unrolled(cut_.per_item)) {
+                ranks[k] = rank(digit_(keys_[k]));
+                staged[ranks[k]] = keys_[k];
+            }
+        });
         const private_array<V> held(stages_values ? cut_.per_item : 1);
         if constexpr (stages_values)
             for_valid(first_, cut_.lanes, [&](const val<int>& k, const val<int>& i) { held[k] = values[start_ + i]; });
         if_(item < bins_, [&] {
-            const val<std::uint32_t> before = look_back(status, word, flip);
+            const val<std::uint32_t> before = look_back(status, flip);
             atomic_store(status[word], (running_count | (before + count)) ^ flip, std::memory_order_relaxed);
             target_[item] = starts[item] + before - bin_start;
             if_(r_.group_id() == r_.num_groups() - 1, [&] { next_starts[item] = starts[item] + before + count; });
@@ -67,11 +74,14 @@ public:
         barrier();
 
         const private_array<Place> places(cut_.per_item);
+        var<bool> wrong;
         for_valid(item, cut_.group(), [&](const val<int>& k, const val<int>& i) {
             const val<K> key = staged[i];
             places[k] = target_[digit_(key)] + i;
             keys_out[places[k]] = key;
+            if (guessable) wrong |= digit_.so_far(key) < digit_.so_far(staged[max(i - 1, 0)]);
         });
+        if (guessable) repair_if(wrong, keys, keys_out, bin_start);
         if constexpr (stages_values) {
             barrier();
             for (auto k : unrolled(cut_.per_item)) staged_.template as<V>()[ranks[k]] = held[k];
@@ -111,7 +121,6 @@ private:
         for (auto b : unrolled(bins_ / cut_.lanes)) own_bin(b * cut_.lanes + r_.lane_id()) = 0;
         subgroup_barrier();
         for (auto k : unrolled(cut_.per_item)) atomic_add(own_bin(digit_(keys_[k])), 1);
-        barrier();
     }
 
     [[nodiscard]] basic_element<int> own_bin(const val<int>& bin) const {
@@ -136,7 +145,6 @@ private:
     }
 
     val<int> rank(const val<int>& digit) const {
-        if (nvidia_tuning.x0) return atomic_add(own_bin(digit), 1);
         const val<std::uint32_t> same = subgroup_match<std::uint32_t>(cast<std::uint8_t>(digit));
         const val<int> leader = 31 - clz(same), below = popcount(same & ((1U << r_.lane_id()) - 1));
         var<int> place;
@@ -144,15 +152,45 @@ private:
         return subgroup_shuffle(place, leader) + below;
     }
 
-    val<std::uint32_t> look_back(const array<std::uint32_t>& status, const position& word, const val<std::uint32_t>& flip) const {
+    /// Whether this subgroup's keys are spread over the bins, and any that are equal have the same bits.
+    [[nodiscard]] val<bool> may_guess() const {
+        const int crowd = 16;  // Lanes that add to one counter take turns.
+        subgroup_barrier();
+        var<bool> unfit = valid_ < cut_.tile();
+        for (auto b : unrolled(bins_ / cut_.lanes)) unfit |= own_bin(b * cut_.lanes + r_.lane_id()) >= crowd;
+        if constexpr (std::is_floating_point_v<K>)
+            for (auto k : unrolled(cut_.per_item)) unfit |= has_twin(val<K>(keys_[k]));
+        return !subgroup_any(unfit);
+    }
+
+    // Lanes that add to one counter are seen to get their turns in order, which ranks them with no votes. Nothing
+    // promises that, so the result is checked. Subgroups of one, which only tests have here, go wrong on purpose.
+    void stage_by_guess(const array<K>& staged) const {
+        for (auto turn : unrolled(cut_.per_item)) {
+            const val<K> key = keys_[cut_.lanes == 1 ? cut_.per_item - 1 - turn : turn];
+            staged[atomic_add(own_bin(digit_(key)), 1)] = key;
+        }
+    }
+
+    /// If the tile is out of order by the digits so far, each bin's item picks out its keys again, one by one.
+    void repair_if(const val<bool>& wrong, const array<const K>& keys, const array<K>& keys_out,
+                   const val<int>& bin_start) const {
+        if_(wrong, [&] { atomic_or(disordered_[0], 1); });
+        barrier();
+        if_(disordered_[0] != 0 && r_.local_id() < bins_, [&] {
+            var<Place> place = target_[r_.local_id()] + bin_start;
+            for (auto i : loop(valid_).unroll(1))
+                if_(digit_(keys[start_ + i]) == r_.local_id(), [&] { keys_out[place++] = keys[start_ + i]; });
+        });
+    }
+
+    val<std::uint32_t> look_back(const array<std::uint32_t>& status, const val<std::uint32_t>& flip) const {
         var<std::uint32_t> before, seen;
-        var<std::int64_t> earlier = word - bins_;
-        while_([&] { return earlier >= 0 && seen < running_count; },
+        var<int> word = (r_.group_id() - 1) * bins_ + r_.local_id();
+        while_([&] { return word >= 0 && seen < running_count; },
                [&] {
-                   while_([&] { return (seen = atomic_load(status[earlier], std::memory_order_relaxed) ^ flip) < own_count; },
-                          [] {});
-                   before += seen & count_mask;
-                   earlier -= bins_;
+                   seen = atomic_load(status[word], std::memory_order_relaxed) ^ flip;
+                   if_(seen >= own_count, [&] { before += seen & count_mask, word -= bins_; });
                });
         return before;
     }
@@ -167,6 +205,7 @@ private:
     local_array<int> next_;  ///< For each subgroup and bin: a count, and later the next free place.
     local_array<Place> target_;
     local_array<std::uint64_t> staged_;
+    local_array<int> disordered_{1};
 };
 
 /// The first place of each bin, for each digit.
@@ -192,8 +231,8 @@ buffer<std::int64_t> digit_starts(job& work, const buffer<const K>& keys, int bi
             atomic_add(totals[b], fold_tree<std::uint32_t>(
                                       0, copies, [&](int c) { return own[b * copies + c]; }, std::plus<>{}));
     };
-    work.launch("count_digits", shape.range(), {shape.group, shape.loads, bits, descending},
-                count, as_view(keys), wide(keys.size()), counts);
+    work.launch("count_digits", shape.range(), {shape.group, shape.loads, bits, descending}, count, as_view(keys),
+                wide(keys.size()), counts);
     const auto scan = [&](const _1D& r, const array<std::int64_t>& totals) {
         r.require_local_size(bins);
         totals[r] = group_exclusive_scan(totals[r], 0, std::plus<>{});
@@ -235,7 +274,7 @@ void onesweep(job& work, sort_arrays<K, V>& data, bool descending) {
             if (shift == 0 || span < n) work.fill(status, static_cast<std::uint32_t>(shift / bits) << 31);
             work.limit_registers(tuned.registers);
             work.launch("sort_digit", groups_of(cut.group(), divide_up(count, cut.tile())),
-                        {cut.subgroups, cut.per_item, descending, far, nvidia_tuning.x0}, kernel, shift,
+                        {cut.subgroups, cut.per_item, descending, far}, kernel, shift,
                         buffer<const K>(data.keys.slice(first, count)),
                         buffer<const V>(data.has_values ? data.values.slice(first, count) : data.values),
                         data.other_keys, data.other_values, from, carried.slice(turn << bits, bins), status);

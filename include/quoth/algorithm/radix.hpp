@@ -1,4 +1,4 @@
-// What the two radix sorts share: the order of numbers as unsigned bits, and the arrays that a pass moves.
+// What the sorts share: the order of numbers as unsigned bits, and the arrays that a pass moves.
 #pragma once
 
 #include <quoth/algorithm/job.hpp>
@@ -28,6 +28,12 @@ val<radix_bits<K>> ordered_bits(const val<K>& key, bool descending) {
     }
 }
 
+/// Whether a float is -0.0 or a NaN, and so may equal one with other bits.
+template <std::floating_point K>
+val<bool> has_twin(const val<K>& key) {
+    return (quoth::bit_cast<radix_bits<K>>(key) == std::bit_cast<radix_bits<K>>(-K{0})) | isnan(key);
+}
+
 /// The digit of one pass.
 template <class K>
 struct digit_of {
@@ -37,6 +43,39 @@ struct digit_of {
 
     val<int> operator()(const val<K>& key) const {
         return cast<int>(ordered_bits(key, descending) >> shift) & (bins - 1);
+    }
+
+    /// Orders keys by this digit and the lower ones.
+    val<radix_bits<K>> so_far(const val<K>& key) const {
+        const int width = 8 * sizeof(radix_bits<K>) - std::countr_zero(static_cast<unsigned>(bins));
+        return ordered_bits(key, descending) << (width - shift);
+    }
+};
+
+/// Keys and values as one array of elements.
+template <class K, class V>
+struct paired {
+    static constexpr bool has_values = !std::is_same_v<std::remove_const_t<V>, no_value>;
+    using key = std::remove_const_t<K>;
+    using element = std::conditional_t<has_values, std::pair<key, std::remove_const_t<V>>, key>;
+    array<K> keys;
+    array<V> values;
+
+    val<element> operator[](const position& i) const {
+        if constexpr (has_values)
+            return make<element>(keys[i], values[i]);
+        else
+            return keys[i];
+    }
+    void store(const position& i, const val<element>& x) const {
+        keys[i] = key_of(x);
+        if constexpr (has_values) values[i] = x.second;
+    }
+    static val<key> key_of(const val<element>& x) {
+        if constexpr (has_values)
+            return x.first;
+        else
+            return x;
     }
 };
 

@@ -1,8 +1,9 @@
 // Radix sort for any device. For each byte of the keys, each group counts its block; the counts are scanned; and the
-// group moves its block's keys in order. On a CPU a group is one item. On a GPU it sorts a tile at a time in local
-// memory, two bits at a time, so that its writes run together.
+// group moves its block's keys in order. It first sorts them where they are close at hand, so that its writes run
+// together: on a GPU a tile at a time in local memory, two bits at a time; on a CPU, where a group is one item, in the
+// cache.
 //
-// Scratch: a copy of the input, and under 1 MiB of counts.
+// Scratch: a copy of the input, and counts: under 1 MiB on a GPU, and 2% on a CPU.
 #pragma once
 
 #include <quoth/algorithm/histogram.hpp>
@@ -64,15 +65,39 @@ void scatter_by_tiles(const _1D& r, int group, int run, const position& first, c
     }
 }
 
+/// The same for one item, whose block has at most `room` elements. `place(bin)` is the first place of a bin's elements,
+/// and `count(bin)` their number.
+template <class E, class In, class Digit, class Out, class Place, class Count>
+void scatter_in_cache(int room, const position& first, const position& end, const In& in, const Digit& digit,
+                      const Out& out, const Place& place, const Count& count) {
+    const private_array<E> sorted(room);
+    const private_array<int> next(byte_values);
+    var<int> start;
+    for (auto bin : loop(byte_values)) next[bin] = start, start += count(bin);
+    for (auto i : loop(first, end).unroll(4)) {
+        const val<E> element = in[i];
+        sorted[next[digit(In::key_of(element))]++] = element;
+    }
+    start = 0;
+    for (auto bin : loop(byte_values)) {
+        const position shift = place(bin) - start;
+        for (auto i : loop(start, val<int>(next[bin]))) out.store(shift + i, sorted[i]);
+        start = next[bin];
+    }
+}
+
 template <class K, class V>
 void radix_sort_blocks(job& work, sort_arrays<K, V>& data, bool descending) {
     const bool cpu = work.kind() == device_kind::cpu;
     const gpu_tuning& tuned = gpu_tuning_of(work);
     const int group = cpu ? 1 : group_within(work.device(), tuned.radix.subgroups, 64), run = tuned.radix.bytes / 4;
+    using element = typename paired<K, V>::element;
+    constexpr bool is_small = sizeof(element) <= 64;
+    const int room = fitting<element>(any_cpu_tuning.sort_bytes, INT32_MAX);
     const std::size_t n = data.keys.size(),
-                      per_core = static_cast<std::size_t>(cpu ? any_cpu_tuning.blocks_per_core : tuned.groups_per_core);
+                      most = work.device().cores * static_cast<std::size_t>(tuned.groups_per_core);
     const std::size_t blocks =
-        std::min({divide_up(n, any_cpu_tuning.block), work.device().cores * per_core, std::size_t{384}});
+        cpu ? divide_up(n, room) : std::min({divide_up(n, any_cpu_tuning.block), most, std::size_t{384}});
     const auto bounds = [&](const _1D& r, const array<const K>& keys) {
         const position size = keys.template size<std::int64_t>(), block = (size + r.num_groups() - 1) / r.num_groups();
         return std::pair(group_of(r) * block, min((group_of(r) + 1) * block, size));
@@ -97,9 +122,18 @@ void radix_sort_blocks(job& work, sort_arrays<K, V>& data, bool descending) {
                              const array<const std::int64_t>& starts) {
         r.require_local_size(group);
         const auto [first, end] = bounds(r, keys);
+        const digit_of<K> digit{shift, byte_values, descending};
+        const auto start_of = [&](const val<int>& bin, int later = 0) {
+            const position slot = bin * r.num_groups<std::int64_t>() + r.group_id() + later;
+            return cond(slot < starts.size<std::int64_t>(), starts[slot], keys.template size<std::int64_t>());
+        };
+        if (cpu && is_small)
+            return scatter_in_cache<element>(room, first, end, paired<const K, const V>{keys, values}, digit,
+                                             paired<K, V>{keys_out, values_out}, start_of,
+                                             [&](const val<int>& bin) { return start_of(bin, 1) - start_of(bin); });
         const local_array<std::int64_t> next(byte_values);
         for_each_bin(r, [&](const val<int>& bin, const val<int>& slot) { next[bin] = starts[slot]; });
-        const auto digit_at = [&](const position& i) { return digit_of<K>{shift, byte_values, descending}(keys[i]); };
+        const auto digit_at = [&](const position& i) { return digit(keys[i]); };
         const auto move = [&](const position& from, const position& to) {
             keys_out[to] = keys[from];
             if (data.has_values) values_out[to] = values[from];

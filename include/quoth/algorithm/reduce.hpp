@@ -55,17 +55,24 @@ struct row_part {
 
 template <class T, class Op, class Row, class Init>
 void reduce_strided(const _1D& r, const Row& in, const Init& init, const array<T>& out, int group, int loads,
-                    const Op& op) {
-    const position tile = in.part * (group * loads), start = tile + r.local_id();
+                    const val<int>& lead, const Op& op) {
+    const val<int> item = aligned_item(r, group, (lead + cast<int>(in.start & 31)) & 31);
+    const position tile = in.part * (group * loads), start = tile + item;
     // There is no identity to start from. An item with no elements holds a real one, which is all that `op` may meet.
     var<T> total;
     if_(start >= in.n, [&] { total = in[0]; });
     for_each_batch<T>(in, in.n, start, in.parts * (group * loads), group, loads, [&](const batch<T>& x) {
-        var<T> part = x.whole ? fold_tree<T>(0, loads, [&](int k) { return x[k]; }, op) : x[0];
+        var<T> part = x.whole ? fold_tree<T>(
+                                    0, loads, [&](int k) { return x[k]; }, op)
+                              : x[0];
         if (!x.whole) x.for_each(1, [&](const val<T>& each) { part = op(part, each); });
         total = after_any<T>(x.first > start, total, part, op);
     });
-    in.store(r, out, init, total, in.n - tile, op);
+    // Turning the items back keeps the grouping apart from the alignment.
+    const local_array<T> totals(group);
+    totals[item] = total;
+    barrier();
+    in.store(r, out, init, totals[r.local_id()], in.n - tile, op);
 }
 
 template <class T, class Op, class Row, class Init>
@@ -132,7 +139,12 @@ void reduce_rows(job& work, const In& in, const buffer<T>& out, const Init& init
 
     const gpu_tuning& tuned = gpu_tuning_of(work);
     const bool tiled = uses_tiles<T>(work);
-    const int group = tiled ? group_within(work.device(), rows > 1 && n < 2048 ? 32 : rows > 1 || !commutes<Op, T> ? tuned.group / 2 : tuned.group, sizeof(T)) : 1;
+    const int group = tiled ? group_within(work.device(),
+                                           rows > 1 && n < 2048           ? 32
+                                           : rows > 1 || !commutes<Op, T> ? tuned.group / 2
+                                                                          : tuned.group,
+                                           2 * sizeof(T))
+                            : 1;
     const int per_item =
         tiled ? fitting<T>(commutes<Op, T> ? tuned.reduce_bytes : tuned.ordered_bytes, 16) : block_size(work);
     std::size_t parts = divide_up(n, group * per_item);
@@ -141,23 +153,24 @@ void reduce_rows(job& work, const In& in, const buffer<T>& out, const Init& init
         parts = parts <= 4
                     ? 1
                     : std::min(parts,
-                               divide_up(work.device().cores * static_cast<std::size_t>(tuned.groups_per_core), rows));
+                               divide_up(work.device().cores * static_cast<std::size_t>(tuned.reduce_groups_per_core),
+                                         rows));
 
     const auto kernel = [&](const _1D& r, const auto& all, const position& length, const position& parts_in_row,
-                            const val<Init>& first, const array<T>& to) {
+                            const val<int>& lead, const val<Init>& first, const array<T>& to) {
         r.require_local_size(group);
         const row_part<T, std::remove_cvref_t<decltype(all)>> own(group_of(r), all, length, parts_in_row);
         if (!tiled)
             own.store(to, first, reduce_block<T>(own, own.part * per_item, min((own.part + 1) * per_item, length), op),
                       op);
         else if constexpr (commutes<Op, T>)
-            reduce_strided(r, own, first, to, group, per_item, op);
+            reduce_strided(r, own, first, to, group, per_item, lead, op);
         else
             reduce_tile(r, own, first, to, group, per_item, op);
     };
     const buffer<T> partials = parts == 1 ? out : work.scratch<T>(rows * parts);
-    work.launch("reduce", groups_of(group, rows * parts), {group, per_item}, kernel, in, wide(n), wide(parts), init,
-                partials);
+    work.launch("reduce", groups_of(group, rows * parts), {group, per_item}, kernel, in, wide(n), wide(parts),
+                in.lead(), init, partials);
     if (parts > 1) reduce_rows(work, as_view(partials), out, init, op);
 }
 
@@ -167,7 +180,7 @@ struct reduce_function {
                  location where = location::current()) const {
         job work("reduce", owner_of(in, where), order_among(op, order), where);
         const auto viewed = work.accept(in);
-        const buffer<T> result = work.scratch<T>(1);
+        const buffer<T> result = work.result<T>();
         reduce_rows(work, viewed, result, init, work.accept_operator<std::plus<>, T>(op));
         return work.fetch(result);
     }

@@ -50,7 +50,8 @@ void reduce_columns(job& work, const In& in, const buffer<T>& out, std::size_t l
     const int strip = cpu && inner >= 16 ? fitting<T>(2048, 512) : 1,
               batch = fitting<T>(gpu_tuning_of(work).reduce_bytes, 16);
     const std::size_t span = work.kind() == device_kind::cpu              ? 512
-                             : out.size() * length > std::size_t{1} << 22 ? nvidia_tuning.x2 : nvidia_tuning.x3;
+                             : out.size() * length > std::size_t{1} << 22 ? 512
+                                                                          : 32;
     const std::size_t parts = divide_up(length, span), strips = divide_up(inner, strip);
     const auto kernel = [&](const _1D& r, const auto& from, const position& n, const position& columns,
                             const position& part_length, const val<T>& first, const array<T>& to) {

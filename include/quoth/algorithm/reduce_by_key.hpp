@@ -189,7 +189,7 @@ struct reduce_by_key_function {
             else
                 reduce_block_by_key<T>(r, cut.per_item, tiles, io, combine);
         };
-        const buffer<std::int64_t> count = work.scratch<std::int64_t>(1);
+        const buffer<std::int64_t> count = work.result<std::int64_t>();
         constexpr posting form{static_cast<int>(alignof(stretch) + sizeof(T)), true};
         launch_chained<stretch>(work, "reduce_by_key", cut, form, tiled ? n + 1 : n, element_bytes,
                                 join_runs<decltype(combine)>{combine}, kernel, key_view, value_view, wide(n),

@@ -14,7 +14,7 @@ std::size_t count_matches(job& work, const In& in, const Predicate& holds, locat
     const auto as_count = [&](const val<typename In::value_type>& x) {
         return cast<std::int64_t>(cast<bool>(holds(x)));
     };
-    const buffer<std::int64_t> count = work.scratch<std::int64_t>(1);
+    const buffer<std::int64_t> count = work.result<std::int64_t>();
     reduce_rows(work, mapped(as_count, in, where), count, std::int64_t{0}, std::plus<>{});
     return static_cast<std::size_t>(work.read(count));
 }
@@ -38,7 +38,8 @@ struct extreme_function {
         };
         const auto better = commutative([&](const val<candidate>& a, const val<candidate>& b) {
             const val<bool> ahead = beats(b.first, a.first), behind = beats(a.first, b.first);
-            return cond(ahead || (!behind && b.second < a.second), b, a);
+            const val<bool> takes = ahead || (!behind && b.second < a.second);
+            return make<candidate>(cond(takes, b.first, a.first), cond(takes, b.second, a.second));
         });
         if (n == 0) return work.wait(), 0;
         const sweep pass(work, n, sizeof(T));
@@ -53,8 +54,8 @@ struct extreme_function {
             const val<candidate> own = group_reduce(make<candidate>(value, min(index, size - 1)), better);
             if_(r.local_id() == 0, [&] { to[group_of(r)] = own; });
         };
-        const buffer<candidate> finalists = work.scratch<candidate>(pass.groups),
-                                best = pass.groups == 1 ? finalists : work.scratch<candidate>(1);
+        const buffer<candidate> best = work.result<candidate>(),
+                                finalists = pass.groups == 1 ? best : work.scratch<candidate>(pass.groups);
         work.launch("find_extreme", pass.range(), {pass.group, pass.loads}, kernel, viewed, wide(n), finalists);
         if (pass.groups > 1) reduce_rows(work, as_view(finalists), best, no_init{}, better);
         return static_cast<std::size_t>(work.fetch(best).second);

@@ -23,8 +23,9 @@ public:
         : memory_(memory), stamp_(stamp << 2), form_(form), stride_(stride) {}
 
     void post(const position& slot, flag state, const val<T>& value) const {
-        const private_array<std::uint32_t> bits(pieces);
-        bits.as<T>()[0] = value;
+        const private_array<T> whole(padded);
+        const array<std::uint32_t> bits = whole.template as<std::uint32_t>();
+        whole[0] = value;
         const val<std::uint32_t> tag = (stamp_ | std::uint32_t{state}) << 16;
         for (int w = 0; w < form_.words(); ++w)
             atomic_store(memory_[slot * stride_ + w], upsample(is_count(w) ? tag | bits[1] : tag, bits[piece_of(w)]),
@@ -33,7 +34,8 @@ public:
 
     /// Leaves `state` empty if the words are of two postings.
     void peek(const position& slot, var<std::uint32_t>& state, var<T>& value) const {
-        const private_array<std::uint32_t> bits(pieces);
+        const private_array<T> whole(padded);
+        const array<std::uint32_t> bits = whole.template as<std::uint32_t>();
         const private_array<std::uint64_t> seen(form_.words());
         for (int w = 0; w < form_.words(); ++w)
             seen[w] = atomic_load(memory_[slot * stride_ + w], std::memory_order_relaxed);
@@ -44,11 +46,13 @@ public:
             if (is_count(w)) bits[1] = high & 0xffffU;
             state &= cond(tag <= 3U, tag, 0U);
         }
-        value = bits.as<T>()[0];
+        value = whole[0];
     }
 
 private:
-    static constexpr int pieces = (sizeof(T) + 3) / 4;
+    /// The values that cover whole pieces.
+    static constexpr std::size_t padded = divide_up(4 * divide_up(sizeof(T), 4), sizeof(T));
+
     [[nodiscard]] bool is_count(int word) const { return form_.counted && word == 0; }
     [[nodiscard]] int piece_of(int word) const { return form_.counted && word > 0 ? word + 1 : word; }
 

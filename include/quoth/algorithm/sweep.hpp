@@ -69,8 +69,8 @@ struct sweep {
         r.require_local_size(group);
         const position count = r.num_groups<std::int64_t>();
         if (group > 1)
-            return for_each_batch<T>(in, n, group_of(r) * (group * loads) + r.local_id(), count * (group * loads), group,
-                                     loads, take);
+            return for_each_batch<T>(in, n, group_of(r) * (group * loads) + r.local_id(), count * (group * loads),
+                                     group, loads, take);
         const position block = (n + count - 1) / count;
         const private_array<T> x(1);
         for (auto i : loop(group_of(r) * block, min((group_of(r) + 1) * block, n))) {

@@ -11,31 +11,32 @@ namespace quoth::detail {
 
 /// The shape of a group's share of the input.
 struct tile_tuning {
-    int subgroups;  ///< In a group.
-    int bytes;      ///< That each item holds.
+    int subgroups;      ///< In a group.
+    int bytes;          ///< That each item holds.
     int registers = 0;  ///< The most that an item may have, if the compiler's own choice is too many.
 };
 
 struct gpu_tuning {
-    int group;            ///< Items in a group, unless a row below says otherwise.
-    int groups_per_core;  ///< For a kernel whose groups stride over the input.
-    int reduce_bytes;     ///< That an item has in flight.
-    int ordered_bytes;    ///< That an item reads in a row, where the operator does not commute.
-    int window;           ///< How many blocks of tiles a look-back reads at once.
+    int group;                   ///< Items in a group, unless a row below says otherwise.
+    int groups_per_core;         ///< For a kernel whose groups stride over the input.
+    int reduce_groups_per_core;  ///< The same where a group leaves only one value.
+    int reduce_bytes;            ///< That an item has in flight.
+    int ordered_bytes;           ///< That an item reads in a row, where the operator does not commute.
+    int window;                  ///< How many blocks of tiles a look-back reads at once.
     tile_tuning scan;
     tile_tuning copy_if;
-    tile_tuning runs;    ///< For `reduce_by_key`, in bytes of keys and values.
+    tile_tuning runs;  ///< For `reduce_by_key`, in bytes of keys and values.
     tile_tuning radix, radix_pairs;
     tile_tuning merge;
     int transpose_side, transpose_group;
     int fft_bytes;  ///< Of points that a group holds.
-    int x0 = 0, x1 = 0, x2 = 256, x3 = 32;
 };
 
 struct cpu_tuning {
     int block;            ///< Elements that one item takes.
     int reduce_bytes;     ///< Of independent accumulators.
     int blocks_per_core;  ///< Where each block has a table of its own.
+    int sort_bytes;       ///< That a radix sort puts in order before it writes them.
     int transpose_side;
     int fft_points;  ///< In the longest pass.
 };
@@ -44,14 +45,15 @@ struct cpu_tuning {
 inline gpu_tuning nvidia_tuning{
     .group = 512,
     .groups_per_core = 4,  // 2,048 items fill a multiprocessor.
-    .reduce_bytes = 64,    // Memory needs about 32 KiB in flight on each multiprocessor.
-    .ordered_bytes = 64,   // Lanes further apart than this touch too many cache lines at once.
+    .reduce_groups_per_core = 16,
+    .reduce_bytes = 64,   // Memory needs about 32 KiB in flight on each multiprocessor.
+    .ordered_bytes = 64,  // Lanes further apart than this touch too many cache lines at once.
     .window = 8,
-    .scan = {8, 124},
+    .scan = {8, 124, 40},
     .copy_if = {8, 128},
-    .runs = {8, 120},
-    .radix = {12, 72},
-    .radix_pairs = {12, 72},
+    .runs = {8, 184, 64},
+    .radix = {12, 88, 56},
+    .radix_pairs = {12, 88, 80},
     .merge = {16, 92},
     .transpose_side = 64,
     .transpose_group = 512,
@@ -63,6 +65,7 @@ inline gpu_tuning nvidia_tuning{
 inline constexpr gpu_tuning portable_gpu_tuning{
     .group = 256,
     .groups_per_core = 8,
+    .reduce_groups_per_core = 8,
     .reduce_bytes = 64,
     .ordered_bytes = 64,
     .window = 1,
@@ -78,11 +81,12 @@ inline constexpr gpu_tuning portable_gpu_tuning{
 };
 
 inline constexpr cpu_tuning any_cpu_tuning{
-    .block = 8192,         // Keeps a float sum's chains short, and the cost of a group out of sight.
-    .reduce_bytes = 256,   // Four of the widest vector registers hide an addition's latency.
-    .blocks_per_core = 4,  // Enough to even out the cores' loads.
-    .transpose_side = 16,  // A cache line of floats each way; larger tiles collide in the cache on round sizes.
-    .fft_points = 1024,    // Eight rows of these, twice over, stay in the second-level cache.
+    .block = 8192,            // Keeps a float sum's chains short, and the cost of a group out of sight.
+    .reduce_bytes = 256,      // Four of the widest vector registers hide an addition's latency.
+    .blocks_per_core = 4,     // Enough to even out the cores' loads.
+    .sort_bytes = 128 << 10,  // Stays in the second-level cache, and gives each bin several cache lines.
+    .transpose_side = 16,     // A cache line of floats each way; larger tiles collide in the cache on round sizes.
+    .fft_points = 1024,       // Eight rows of these, twice over, stay in the second-level cache.
 };
 
 inline const gpu_tuning& gpu_tuning_of(const sequence& work) {
@@ -127,7 +131,8 @@ inline tiling tiling_for(const device& on, const tile_tuning& tuned, std::size_t
     const int per_item = odd ? (fits - 1) | 1 : fits;
     // The subgroups' totals need a little, or much where each item is one.
     const std::size_t room = bytes * static_cast<std::size_t>(per_item) + (lanes == 1 ? 2 * bytes + 32 : bytes / 16);
-    return {lanes, std::max(group_within(on, tuned.subgroups * lanes, room) / lanes, 1), per_item, tuned.registers};
+    return {lanes, std::max(group_within(on, tuned.subgroups * lanes, room) / lanes, 1), per_item,
+            bytes <= 8 ? tuned.registers : 0};
 }
 
 }  // namespace quoth::detail

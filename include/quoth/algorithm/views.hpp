@@ -14,7 +14,10 @@ using position = val<std::int64_t>;
 /// A view has a `value_type`, a `rank` (0 if it is the same at every position) and a `shape()`. `gather` lists its
 /// kernel arguments, `receive` takes their symbolic twins and gives a function from a position to a value, and
 /// `identify` tells a sequence of the lambdas in it.
-struct view_base {};
+struct view_base {
+    /// How many elements after an aligned one it starts, below 32.
+    [[nodiscard]] int lead() const { return 0; }
+};
 
 template <class X>
 concept view = std::is_base_of_v<view_base, X>;
@@ -33,6 +36,7 @@ public:
     explicit buffer_view(const any_buffer& viewed) : flat_(flattened(viewed)), shape_(viewed.shape) {}
 
     [[nodiscard]] const detail::shape& shape() const { return shape_; }
+    [[nodiscard]] int lead() const { return static_cast<int>(flat_.offset % 32); }
     [[nodiscard]] const any_buffer& elements() const { return flat_; }
     [[nodiscard]] const std::shared_ptr<provider_state>& owner(location where) const { return flat_.owner(where); }
     void gather(argument_list& into) const { into.add_array(flat_, type_of<T>(), true, true); }
@@ -167,6 +171,9 @@ public:
     [[nodiscard]] std::size_t size() const { return shape_.size(); }
     [[nodiscard]] const detail::shape& shape() const { return shape_; }
     [[nodiscard]] const std::shared_ptr<provider_state>& owner(location) const { return owner_; }
+    [[nodiscard]] int lead() const {
+        return std::apply([](const Inputs&... each) { return std::max({each.lead()...}); }, inputs_);
+    }
     void gather(argument_list& into) const {
         std::apply([&](const Inputs&... each) { (each.gather(into), ...); }, inputs_);
     }

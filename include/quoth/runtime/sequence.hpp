@@ -60,12 +60,14 @@ public:
 
     /// Memory from the provider's pool, with unspecified contents.
     any_buffer scratch(std::size_t element_size, std::size_t count);
+    /// One element from the pool, which kernels should only write, and which is quick to `read`.
+    any_buffer result(std::size_t element_size);
     /// Pooled 64-bit words, none of which has `stamp` in its top 14 bits. All that is written to them must have it.
     any_buffer stamped_words(std::size_t count, std::uint32_t& stamp);
     /// A null `value` is all zeros.
     void fill(const any_buffer& buffer, const void* value);
     void copy(const any_region& from, const any_region& into);
-    /// Waits for the commands so far.
+    /// Waits for the commands so far, and copies out a `result`.
     void read(const any_buffer& from, void* host);
     event finish();
     /// Ends a call that has read its result.

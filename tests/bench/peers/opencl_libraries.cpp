@@ -80,7 +80,8 @@ std::function<void()> clfft_plan([[maybe_unused]] cl_command_queue queue, [[mayb
     clfftSetPlanBatchSize(plan, rows);
     clfftSetPlanDistance(plan, length, length);
     check(clfftBakePlan(plan, 1, &queue, nullptr, nullptr), "clFFT");
-    return [=]() mutable {
+    const std::shared_ptr<void> teardown(nullptr, [](void*) { clfftTeardown(); });
+    return [teardown, plan, queue, in, out]() mutable {
         check(clfftEnqueueTransform(plan, CLFFT_FORWARD, 1, &queue, 0, nullptr, nullptr, &in, &out, nullptr), "clFFT");
     };
 #else
