@@ -1,5 +1,5 @@
 find_library(QUOTH_FFTW fftw3)
-set(sources calls.cpp reduce.cpp scan.cpp select.cpp sort.cpp matrices.cpp random.cpp)
+set(sources calls.cpp reduce.cpp scan.cpp select.cpp sort.cpp matrices.cpp random.cpp large.cpp)
 if(QUOTH_FFTW)
     list(APPEND sources fft.cpp)
 endif()
