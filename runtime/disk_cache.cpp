@@ -46,8 +46,10 @@ void trim() {
     const std::uintmax_t most = limit();
     std::uintmax_t total = 0;
     std::error_code ignored;
-    for (const entry_file& each : all)
-        if ((total += each.bytes) > most) fs::remove(each.path, ignored);
+    for (const entry_file& each : all) {
+        total += each.bytes;
+        if (total > most) fs::remove(each.path, ignored);
+    }
 }
 
 }  // namespace

@@ -167,7 +167,6 @@ private:
     [[nodiscard]] variant general_form() const {
         const std::size_t items = kernel_->tree.required_items();
         return {.surplus = facts_.cooperative ? surplus::run : surplus::skipped,
-                .sliced = true,
                 .partial_subgroups = has_partial_subgroups(items),
                 .checked = options_.checked,
                 .contract = options_.contract};
@@ -219,12 +218,12 @@ private:
             }
         }
         form.wide = form.wide || largest > INT32_MAX - cpu_block || std::ranges::max(range.size) > INT32_MAX / 2;
+        // An algorithm's kernel keeps one program for all sizes and slices.
+        form.sliced = sliced || !eager_;
         if (options_.checked || (largest < worth_specialising && eager_)) return form;
 
         form.disjoint = are_disjoint(arguments);
         if (facts_.cooperative) return form;
-        // An algorithm's kernel keeps one program for all sizes and slices.
-        form.sliced = sliced || !eager_;
         const bool widens =
             options_.widen && facts_.widenable() && !group_given && !range.padded && widen(plan, form, arguments);
         if (!widens && eager_ && items_in(plan.grid.global, range.rank) == items) form.surplus = surplus::none;

@@ -66,7 +66,13 @@ bool launch_once(kernel_state& kernel, submission& commands, const range_spec& r
                  host_arrays& hosts) {
     resolved_launch call(kernel, range, given, commands.where);
     if (call.uses_host) hosts.arrange(kernel, given, call.arguments, commands.where);
-    const launch_plan plan = kernel.plan(call.range, call.arguments, commands.where);
+    launch_plan plan;
+    if (kernel.last_plan.recall(call.range, call.arguments, plan)) {
+        kernel.latest.store(plan.program, std::memory_order_release);
+    } else {
+        plan = kernel.plan(call.range, call.arguments, commands.where);
+        kernel.last_plan.keep(call.range, call.arguments, plan);
+    }
     if (!call.uses_host || plan.program == nullptr) return kernel.run(commands, plan, call.arguments), false;
     hosts.upload(commands, call.arguments);
     commands.uses_host();

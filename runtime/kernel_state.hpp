@@ -59,6 +59,26 @@ struct launch_plan {
     bool needs_staging = false;
 };
 
+/// A kernel's last plan. It suits any launch on the same range whose arrays lie alike, whatever their buffers.
+class plan_memo {
+public:
+    /// Sets `plan` if the last one suits.
+    bool recall(const range_spec& range, const resolved_list& arguments, launch_plan& plan);
+    void keep(const range_spec& range, const resolved_list& arguments, const launch_plan& plan);
+
+private:
+    struct placement {
+        std::size_t count, offset, storage_offset;
+        std::size_t first_sharer;  ///< The first argument with the same storage.
+        detail::shape shape;
+    };
+
+    std::mutex lock_;
+    range_spec range_;
+    std::vector<placement> placements_;
+    launch_plan plan_;
+};
+
 struct kernel_parameter {
     parameter_type type;
     std::string name;
@@ -79,6 +99,7 @@ public:
     std::vector<kernel_parameter> parameters;
     bool takes_lower_bounds = false;
     std::atomic<kernel_program*> latest = nullptr;
+    plan_memo last_plan;
 
     /// Checks a launch, and chooses its program and its groups.
     virtual launch_plan plan(const range_spec& range, const resolved_list& arguments, location where) = 0;

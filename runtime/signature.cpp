@@ -93,6 +93,7 @@ std::string type_mismatch(const loaded_state& program, const std::string& name, 
     std::vector<member_test> tests;
     add_member_tests(name, "", type, 0, tests);
     std::vector<std::string> expressions;
+    expressions.reserve(tests.size());
     for (const member_test& each : tests) expressions.push_back(each.expression);
     const auto passed = tests.empty() ? std::nullopt : probe(program, expressions, where);
     for (std::size_t i = 0; passed && i < tests.size(); ++i)

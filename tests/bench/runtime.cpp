@@ -137,6 +137,30 @@ const bench::benchmark memory("runtime memory", [] {
                   total.to_host() == std::vector(items, 1020 * batch));
 });
 
+/// Ten times the work should take about ten times as long.
+void compare_sizes(const char* what, int count, const std::function<bool(int)>& work) {
+    bool right = true;
+    bench::compare(fmt::format("{} {}", 10 * count, what), {"Quoth", [&] { right = work(10 * count) && right; }},
+                   {"a tenth as many", [&] { right = work(count) && right; }}, bench::no_goal, [&] { return right; });
+}
+
+const bench::benchmark growth("runtime growth", [] {
+    const provider p(bench::shared_provider().device());
+    compare_sizes("buffers at once", 2000, [&](int count) {
+        std::vector<buffer<int>> all(static_cast<std::size_t>(count));
+        for (buffer<int>& each : all) each = p.alloc<int>(items);
+        return p.memory_report().allocations == all.size();
+    });
+    const auto ones = p.filled(1, items), total = p.zeros<int>(items);
+    const prepared_launch step = p.compile(accumulate()).kernel.bind(_1D(items), 1, ones, total);
+    compare_sizes("profiled launches", 2000, [&](int count) {
+        total.fill(0);
+        const profiler seen(p);
+        for (int k = 0; k < count; ++k) step();
+        return seen.report().at(0).count == static_cast<std::size_t>(count) && total.to_host().back() == count;
+    });
+});
+
 /// In a child: prints the seconds of `compile`, those with the first launch too, whether it was cached, and a result.
 void time_one_build() {
     const provider& p = bench::shared_provider();

@@ -50,6 +50,29 @@ TEST_CASE("a range larger than an array is refused, and leaves nothing prepared"
     CHECK(narrow.to_host() == ints(32));
 }
 
+TEST_CASE("a launch that differs from the last in one thing is planned anew") {
+    const provider p = default_provider();
+    const auto kernel = p.compile(quote([](_2D r, array<const int, 2> in, array<int, 2> out) {
+                             out[r] = in[r] + 1;
+                             out[r] = in[r] * 10;
+                         })).kernel;
+    const _2D range(64, 64);
+    const auto ones = p.filled(1, 64, 64), all = p.zeros<int>(65, 64), out = all.slice(0, 64);
+    const auto after_the_usual = [&](const _2D& other, const buffer<int, 2>& in, const buffer<int, 2>& into) {
+        kernel(range, ones, out);
+        all.fill(2);
+        kernel(other, in, into);
+        return all.to_host();
+    };
+    CHECK(after_the_usual(range, out, out).front() == 30);
+    CHECK(after_the_usual(range, ones, all.slice(1, 64)).back() == 10);
+    CHECK(std::ranges::count(after_the_usual(_2D(64, 63), ones, out), 10) == 64 * 63);
+    refuses([&] { after_the_usual(range, ones, out.reshape(32, 128)); }, {"32 x 128"});
+    refuses([&] { after_the_usual(range, ones, out.based(1, 0)); }, {"from (1, 0)"});
+    refuses([&] { after_the_usual(range.offset(1, 0), ones, out); }, {"from (1, 0)"});
+    refuses([&] { after_the_usual(range.local(64, 1 << 10), ones, out); }, {"a group of"});
+}
+
 TEST_CASE("a host container takes its shape from the range, or from shaped") {
     const auto add = add_matrices().kernel;
     const ints a = counting(6), wide = counting(8);
