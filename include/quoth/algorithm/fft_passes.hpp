@@ -110,7 +110,10 @@ void fft_in_registers(const _1D& r, const fft_tile& cut, const Pass& pass) {
 
     const auto source = column(cut.whole_rows);
     const position source_step = cut.whole_rows ? position(1) : std::int64_t{1} << (pass.length_bits - cut.radix_bits);
-    for (int i = 0; i < held; ++i) x[i] = pass.load(source.source + (member(cut.whole_rows) + i * team) * source_step);
+    if_(source.exists, [&] {
+        for (int i = 0; i < held; ++i)
+            x[i] = pass.load(source.source + (member(cut.whole_rows) + i * team) * source_step);
+    });
 
     const auto target = column(cut.first);
     const position span = cut.first ? position(1) : std::int64_t{1} << pass.span_bits;

@@ -2,7 +2,7 @@
 // digit takes one pass, in which a tile ranks its keys and looks back, bin by bin, for their places. Unlike theirs,
 // keys that have no values are mostly ranked by one atomic addition each, and the order is checked afterwards.
 //
-// Scratch: a copy of the input, and a word for each bin of each tile: 4% more for 32-bit keys, 15% for bytes.
+// Scratch: a copy of the input, and a word for each bin of each tile: 3% more for 32-bit keys, 12% for bytes.
 #pragma once
 
 #include <quoth/algorithm/radix.hpp>

@@ -22,9 +22,8 @@ void reduce_short_rows(job& work, const In& in, const buffer<T>& out, std::size_
                             const val<T>& first, const array<T>& to) {
         r.require_local_size(group);
         local_array<T> staged(tile + tile / 32);
-        const auto at = [&](const val<int>& i) {
-            return staged[i + (i >> 5)];
-        };  // Keeps rows of 32 in different banks.
+        // Keeps rows of 32 in different banks.
+        const auto at = [&](const val<int>& i) { return staged[i + (i >> 5)]; };
         const position row = group_of(r) * rows, start = row * n;
         const val<int> own_rows = min(to.template size<std::int64_t>() - row, rows), last = own_rows * n - 1;
         private_array<T> held(loads);
@@ -49,9 +48,7 @@ void reduce_columns(job& work, const In& in, const buffer<T>& out, std::size_t l
     const bool cpu = work.kind() == device_kind::cpu;
     const int strip = cpu && inner >= 16 ? fitting<T>(2048, 512) : 1,
               batch = fitting<T>(gpu_tuning_of(work).reduce_bytes, 16);
-    const std::size_t span = work.kind() == device_kind::cpu              ? 512
-                             : out.size() * length > std::size_t{1} << 22 ? 512
-                                                                          : 32;
+    const std::size_t span = cpu || out.size() * length > small_axis_input ? long_axis_part : short_axis_part;
     const std::size_t parts = divide_up(length, span), strips = divide_up(inner, strip);
     const auto kernel = [&](const _1D& r, const auto& from, const position& n, const position& columns,
                             const position& part_length, const val<T>& first, const array<T>& to) {

@@ -41,23 +41,24 @@ struct cpu_tuning {
     int fft_points;  ///< In the longest pass.
 };
 
-/// Measured on an H100.
-inline gpu_tuning nvidia_tuning{
-    .group = 512,
-    .groups_per_core = 4,  // 2,048 items fill a multiprocessor.
-    .reduce_groups_per_core = 16,
-    .reduce_bytes = 64,   // Memory needs about 32 KiB in flight on each multiprocessor.
-    .ordered_bytes = 64,  // Lanes further apart than this touch too many cache lines at once.
-    .window = 8,
-    .scan = {8, 124, 40},
-    .copy_if = {8, 128},
-    .runs = {8, 184, 64},
-    .radix = {12, 88, 56},
-    .radix_pairs = {12, 88, 80},
-    .merge = {16, 92},
-    .transpose_side = 64,
-    .transpose_group = 512,
-    .fft_bytes = 32 << 10,
+/// Measured on an H100 and an H200. Tiles are as large as local memory allows, since each one pays for a look-back, and
+/// a cap on registers lets one more group share a multiprocessor and hide that wait.
+inline constexpr gpu_tuning nvidia_tuning{
+    .group = 512,                  // Few enough that four share a multiprocessor.
+    .groups_per_core = 4,          // 2,048 items fill one.
+    .reduce_groups_per_core = 16,  // Four waves even out the multiprocessors' speeds.
+    .reduce_bytes = 64,            // Memory needs about 32 KiB in flight on each multiprocessor.
+    .ordered_bytes = 64,           // Lanes further apart than this touch too many cache lines at once.
+    .window = 8,                   // One read then covers 256 tiles.
+    .scan = {8, 124, 40},          // Six groups on a multiprocessor; 31 words miss each other's banks.
+    .copy_if = {8, 128},           // A lane's verdicts fill one mask of 32 bits.
+    .runs = {8, 184, 64},          // Four groups on a multiprocessor.
+    .radix = {12, 88, 56},         // Three groups; the keys and a histogram for each subgroup fill local memory.
+    .radix_pairs = {12, 88, 80},   // Two groups, since the values and their places need registers too.
+    .merge = {16, 92},             // Fills local memory, for the fewest passes.
+    .transpose_side = 64,          // Two cache lines each way.
+    .transpose_group = 512,        // Eight loads in flight for each item.
+    .fft_bytes = 32 << 10,         // A row of 4,096 takes one pass.
 };
 
 /// For any other GPU, where a subgroup is one item. Not measured: these fit the 32 KiB of local memory that OpenCL
@@ -88,6 +89,10 @@ inline constexpr cpu_tuning any_cpu_tuning{
     .transpose_side = 16,     // A cache line of floats each way; larger tiles collide in the cache on round sizes.
     .fft_points = 1024,       // Eight rows of these, twice over, stay in the second-level cache.
 };
+
+/// How much of an axis one item reduces, on any device. Long parts keep the partial results under 1% of the input, and
+/// short ones give a small input enough items.
+inline constexpr std::size_t long_axis_part = 512, short_axis_part = 32, small_axis_input = std::size_t{1} << 22;
 
 inline const gpu_tuning& gpu_tuning_of(const sequence& work) {
     return work.kind() == device_kind::nvidia ? nvidia_tuning : portable_gpu_tuning;
