@@ -29,8 +29,19 @@ function(quoth_tests topic)
     endforeach()
 endfunction()
 
-foreach(folder language runtime drivers algorithm package examples manual bench)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-        add_subdirectory(${folder})
+# quoth_race_test(topic filter) runs the cases that doctest's `filter` picks under Oclgrind, as `<topic>.races`.
+# Oclgrind exits with 0 whatever it finds, so its reports are matched. It and a sanitizer must each be loaded first.
+find_program(QUOTH_OCLGRIND oclgrind)
+function(quoth_race_test topic filter)
+    if(NOT QUOTH_OCLGRIND OR QUOTH_SANITIZE)
+        return()
     endif()
+    add_test(NAME ${topic}.races COMMAND ${QUOTH_OCLGRIND} --data-races --uniform-writes --local-mem-size 49152
+        --build-options -cl-opt-disable $<TARGET_FILE:test_${topic}> ${filter})
+    set_tests_properties(${topic}.races PROPERTIES ENVIRONMENT "${QUOTH_TEST_ENVIRONMENT};QUOTH_DEVICE=Oclgrind*"
+        FAIL_REGULAR_EXPRESSION "data race;Invalid (read|write);divergence;OCLGRIND;test cases: +0 " TIMEOUT 900)
+endfunction()
+
+foreach(folder language runtime drivers algorithm package examples manual bench)
+    add_subdirectory(${folder})
 endforeach()

@@ -13,14 +13,8 @@ quoth_tests(runtime ${files})
 target_sources(test_runtime PRIVATE ../support/workspace.cpp)
 set_target_properties(test_runtime PROPERTIES UNITY_BUILD ${QUOTH_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 
-# Oclgrind exits with 0 whatever it finds. It hangs on a host's event and crashes under threads, so those are left out.
-find_program(QUOTH_OCLGRIND oclgrind)
-if(QUOTH_OCLGRIND AND NOT QUOTH_SANITIZE)
-    add_test(NAME runtime.races COMMAND ${QUOTH_OCLGRIND} --data-races --uniform-writes --build-options -cl-opt-disable
-        $<TARGET_FILE:test_runtime> --source-file=*/interop.cpp,*/launches.cpp,*/loading.cpp,*/memory.cpp)
-    set_tests_properties(runtime.races PROPERTIES ENVIRONMENT "${QUOTH_TEST_ENVIRONMENT};QUOTH_DEVICE=Oclgrind*"
-        FAIL_REGULAR_EXPRESSION "data race;Invalid (read|write);divergence;OCLGRIND;test cases: +0 " TIMEOUT 300)
-endif()
+# Oclgrind hangs on a host's event and crashes under threads, so those are left out.
+quoth_race_test(runtime --source-file=*/interop.cpp,*/launches.cpp,*/loading.cpp,*/memory.cpp)
 
 if(command.cpp IN_LIST files)
     add_dependencies(test_runtime quoth_cli)
