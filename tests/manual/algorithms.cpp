@@ -6,7 +6,7 @@
 
 #include <iostream>
 
-TEST_CASE("first kernel") {
+TEST_CASE("first_of_readme") {
     const std::size_t rows = 2, cols = 3;
     std::vector<float> x{1, 2, 3, 4, 5, 6}, y(6, 10), sum(6);
     // [first]

@@ -1,4 +1,4 @@
-// The samples of docs/cookbook.md.
+// The samples of docs/cookbook.md, some of which docs/language.md shows too.
 #include <support.hpp>
 
 #include <quoth/algorithm.hpp>
@@ -172,4 +172,17 @@ TEST_CASE("member") {
     const auto numbers = default_provider().upload(ints{1, 2});
     scaler(default_provider()).apply(7, numbers);
     CHECK(numbers.to_host() == ints{7, 14});
+}
+
+TEST_CASE("control_flow") {
+    const auto body = [](_1D r, array<int> a) {
+        var<int> x = a[r];
+        // [control_flow]
+        if_(x < 0, [&] { x = -x; }).else_if(x == 0, [&] { x = 1; }).else_([&] { x += 10; });
+        for (auto k : loop(3)) x += k;
+        while_([&] { return x < 10; }, [&] { x *= 2; });
+        // [/control_flow]
+        a[r] = x;
+    };
+    CHECK(after(ints{-2, 0, 1}, body, 3) == ints{10, 16, 14});
 }
