@@ -107,6 +107,7 @@ private:
         }
         if (n.kind == op::element && n.as<ir::indexing>() == ir::indexing::range) {
             use.by_range = true;
+            found_.widest_by_range = std::max(found_.widest_by_range, m.element->size);
             // An array that the kernel declares does not have the range's shape.
             found_.uses_ids = found_.uses_ids || m.space != ir::space::global;
         } else if (n.kind == op::element) {

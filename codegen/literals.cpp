@@ -10,11 +10,12 @@
 namespace quoth::detail::codegen {
 namespace {
 
-// `NAN` has whatever bits the driver likes.
+// `NAN` has whatever bits the driver likes, and NVIDIA's `INFINITY` is no constant expression.
 template <class Real>
 std::string real_literal(Real value, std::uint64_t bits, bool constant_expression) {
     constexpr bool single = sizeof(Real) == 4;
     const char* sign = std::signbit(value) ? "-" : "";
+    if (std::isinf(value) && constant_expression) return fmt::format("{}__builtin_inf{}()", sign, single ? "f" : "");
     if (std::isinf(value)) return fmt::format("{}{}", sign, single ? "INFINITY" : "HUGE_VAL");
     if (std::isnan(value) && !constant_expression)
         return fmt::format("as_{}({:#x}{})", single ? "float" : "double", bits, single ? "U" : "UL");

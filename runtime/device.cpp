@@ -27,12 +27,22 @@ bool matches(const std::string& pattern, const std::string& name) {
     return pattern.empty() || pattern == name || fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
 }
 
+// The loader that comes with CUDA cuts its list of drivers short in the environment itself, so that a child process
+// would find only the first.
+cl_int count_platforms(cl_uint& count) {
+    char* drivers = std::getenv("OCL_ICD_FILENAMES");
+    const std::string whole = drivers != nullptr ? drivers : "";
+    const cl_int status = clGetPlatformIDs(0, nullptr, &count);
+    if (drivers != nullptr && whole != drivers) std::ranges::copy(whole, drivers);
+    return status;
+}
+
 // Threads that ask PoCL for its devices together are told that it has none, so this runs once.
 const std::vector<const device_state*>& discovered() {
     static const auto* const all = [] {
         auto* found = new std::vector<const device_state*>;
         cl_uint count = 0;
-        if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS) return found;
+        if (count_platforms(count) != CL_SUCCESS) return found;
         std::vector<cl_platform_id> platforms(count);
         clGetPlatformIDs(count, platforms.data(), nullptr);
         for (cl_platform_id platform : platforms) {

@@ -16,6 +16,8 @@ using source = codegen::binding::source;
 constexpr std::size_t worth_specialising = 4096;
 /// Four loads in flight for each item fill an H100's memory bus; more gain nothing.
 constexpr int gpu_width = 4, gpu_group = 256;
+/// So does one element of this size, and several only crowd the registers and the cache.
+constexpr std::size_t wide_gpu_element = 16;
 /// Long enough for a CPU's vector loop to dominate, and short enough to share among its cores.
 constexpr int cpu_block = 4096;
 /// A shorter row is not worth a loop.
@@ -241,7 +243,8 @@ private:
         // A GPU must still have several groups for each of its cores.
         const bool pays = device.is_cpu
                               ? items >= worth_specialising && row >= shortest_cpu_row
-                              : items >= 2 * tile * device.described.cores && (row % tile == 0 || row >= 4 * tile);
+                              : items >= 2 * tile * device.described.cores && (row % tile == 0 || row >= 4 * tile) &&
+                                    facts_.widest_by_range < wide_gpu_element;
         if (!(pays || (!eager_ && (flat || range.rank == 1))) ||
             static_cast<std::size_t>(group) > device.described.max_group_size ||
             items / row * ((row + tile - 1) / tile) > INT32_MAX)

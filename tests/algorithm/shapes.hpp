@@ -44,7 +44,7 @@ std::vector<bulky> random_bulk(std::size_t n);
 /// `host` on the device, in a slice that starts at an odd element.
 template <class T>
 buffer<T> unaligned(const provider& p, const std::vector<T>& host) {
-    const buffer<T> slice = p.alloc<T>(host.size() + 3).slice(1, host.size());
+    buffer<T> slice = p.alloc<T>(host.size() + 3).slice(1, host.size());
     slice.write(host);
     return slice;
 }

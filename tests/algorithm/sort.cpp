@@ -77,6 +77,23 @@ TEST_CASE("-0.0 equals 0.0, and NaNs go last in both directions") {
     });
 }
 
+TEST_CASE("floats with no -0.0 and no NaN come back with their own bits") {
+    for_each_shape([](const provider& p) {
+        const auto check = [&]<class Real>(std::vector<Real> host, auto less) {
+            std::erase_if(host, [](Real x) { return std::isnan(x) || (x == 0 && std::signbit(x)); });
+            for (const int x : noise(30'000, -1'000'000'000, 1'000'000'000)) host.push_back(static_cast<Real>(x) / 7);
+            check_order(p, host, less, less);
+            const auto keys = p.upload(host);
+            sort(keys, less);
+            std::ranges::sort(host, less);
+            CHECK(std::ranges::equal(std::as_bytes(std::span<const Real>(keys.to_host())),
+                                     std::as_bytes(std::span(host))));
+        };
+        check(awkward_reals<float>(3000), std::greater<>{});
+        check(awkward_reals<double>(3000), std::less<>{});
+    });
+}
+
 TEST_CASE("floats with no values keep equal ones in their order too") {
     for_each_shape([](const provider& p) {
         floats host = awkward_reals<float>(3000);
@@ -99,6 +116,7 @@ TEST_CASE("keys may be tuples, and keys or values too large for a tile") {
         auto bulk = random_bulk(9001);
         const auto by_shift = [](const auto& a, const auto& b) { return a.map.shift % 1000U < b.map.shift % 1000U; };
         std::vector<std::uint16_t> keys;
+        keys.reserve(bulk.size());
         for (const bulky& each : bulk) keys.push_back(static_cast<std::uint16_t>(each.map.shift % 1000));
         const auto as_keys = p.upload(bulk), as_values = p.upload(bulk);
         sort(as_keys, by_shift);

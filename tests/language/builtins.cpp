@@ -128,6 +128,7 @@ void real_functions(table<T>& t, val<T> x, val<T> y, val<T> z, val<T> s, val<T> 
     AS(sincos, (z, part), sinl(z), 4), ROW("sincos", part, cosl(z), 4);
     AS(frexp, (z, whole), ldexpl(z, -exponent_of(z)), 0), ROW("frexp", whole, exponent_of(z), 0);
     AS(lgamma_r, (y, whole), lgammal(y), 64), ROW("lgamma_r", whole, 1, 0);
+    ROW("lgamma_r", (lgamma_r(z, whole), whole), z == floorl(z) && z <= 0 ? 0 : tgammal(z) < 0 ? -1 : 1, 0);
     AS(remquo, (z, y, whole), remainderl(z, y), 0), ROW("remquo", whole, rintl(z / y), 0);
 
     TEST(isequal, (s, u), s == u), TEST(isnotequal, (s, u), s != u), TEST(isgreater, (s, u), s > u);
@@ -168,6 +169,14 @@ std::vector<Int> integer_arguments() {
 }
 
 template <class T>
+void saturating_product(table<T>& t, val<T> x, val<T>, val<T> z, val<T> s, val<T> u) {
+    using exact = huge;
+    using limits = std::numeric_limits<detail::lane_t<T>>;
+    AS(mad_sat, (x, s, z), std::clamp<huge>(x * s + z, limits::min(), limits::max()), 0);
+    ROW("mad_sat", mad_sat(cast<T>(x / 64), u, z), std::clamp<huge>(x / 64 * u + z, limits::min(), limits::max()), 0);
+}
+
+template <class T>
 void integer_functions(table<T>& t, val<T> x, val<T> y, val<T> z, val<T> s, val<T> u) {
     using exact = huge;
     using lane = detail::lane_t<T>;
@@ -179,8 +188,7 @@ void integer_functions(table<T>& t, val<T> x, val<T> y, val<T> z, val<T> s, val<
         AS(sub_sat, (x, y), std::clamp(x - y, lowest, highest), 0);
     AS(hadd, (x, y), (x + y) >> 1, 0), AS(rhadd, (x, y), (x + y + 1) >> 1, 0), AS(mul_hi, (x, y), x * y >> width, 0);
     AS(mad_hi, (x, y, z), (x * y >> width) + z, 0);
-    if (width < 64 || !oclgrind_fails_at("mad_sat of longs"))
-        AS(mad_sat, (x, s, z), std::clamp(x * s + z, lowest, highest), 0);
+    saturating_product(t, x, y, z, s, u);
     AS(clz, (s), std::countl_zero(static_cast<bits>(s)), 0), AS(popcount, (x), std::popcount(static_cast<bits>(x)), 0);
     AS(rotate, (x, s), std::rotl(static_cast<bits>(x), static_cast<int>(s)), 0),
         AS(bitselect, (x, y, z), (x & ~z) | (y & z), 0);
@@ -197,12 +205,16 @@ TEST_CASE("math, common, geometric and relational functions of floats") {
 }
 
 TEST_CASE("the same of doubles") {
-    if (!lacks(&device::has_double)) table<double>::check(real_arguments<double>(), real_functions<double>);
+    if (lacks(&device::has_double)) return;
+    table<double>::check(real_arguments<double>(), real_functions<double>);
+    table<double2>::check(real_arguments<double>(), real_functions<double2>);
 }
 
 TEST_CASE("integer functions") {
     table<int>::check(integer_arguments<int>(), integer_functions<int>);
     table<std::uint8_t>::check(integer_arguments<std::uint8_t>(), integer_functions<std::uint8_t>);
+    table<std::uint64_t>::check(integer_arguments<std::uint64_t>(), saturating_product<std::uint64_t>);
+    table<std::int64_t>::check(integer_arguments<std::int64_t>(), saturating_product<std::int64_t>);
     table<long2>::check(integer_arguments<std::int64_t>(), integer_functions<long2>);
 }
 

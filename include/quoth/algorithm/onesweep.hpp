@@ -24,10 +24,11 @@ public:
     static constexpr bool guessable = std::is_same_v<V, no_value>;
     static constexpr std::size_t staged_bytes = std::max(sizeof(K), stages_values ? sizeof(V) : 1);
 
-    onesweep_tile(const _1D& r, const tiling& cut, const digit_of<K>& digit, const position& n)
+    onesweep_tile(const _1D& r, const tiling& cut, const digit_of<K>& digit, const position& n, const val<bool>& twins)
         : r_(r),
           cut_(cut),
           digit_(digit),
+          twins_(twins),
           bins_(digit.bins),
           start_(group_of(r) * cut.tile()),
           valid_(min(n - start_, cut.tile())),
@@ -42,8 +43,11 @@ public:
              const array<std::int64_t>& next_starts, const array<std::uint32_t>& status) {
         const val<int> item = r_.local_id();
         const array<K> staged = staged_.template as<K>();
-        load_and_count(keys);
-        const val<bool> guesses = guessable ? may_guess() : val<bool>(false);
+        var<bool> guesses;
+        in_held_form([&] {
+            load_and_count(keys);
+            if (guessable) guesses = may_guess();
+        });
         if (guessable) if_(item == 0, [&] { disordered_[0] = 0; });
         barrier();
         const position word = group_of(r_) * bins_ + item;
@@ -56,11 +60,17 @@ public:
         const val<int> bin_start = lay_out_bins(count);
 
         const private_array<int> ranks(cut_.per_item);
-        if_(guesses, [&] { stage_by_guess(staged); }).else_([&] {
+        const auto stage_by_votes = [&] {
             for (auto k : unrolled(cut_.per_item)) {
                 ranks[k] = rank(digit_(keys_[k]));
                 staged[ranks[k]] = keys_[k];
             }
+        };
+        in_held_form([&] {
+            if constexpr (guessable)
+                if_(guesses, [&] { stage_by_guess(staged); }).else_(stage_by_votes);
+            else
+                stage_by_votes();
         });
         const private_array<V> held(stages_values ? cut_.per_item : 1);
         if constexpr (stages_values)
@@ -75,11 +85,13 @@ public:
 
         const private_array<Place> places(cut_.per_item);
         var<bool> wrong;
-        for_valid(item, cut_.group(), [&](const val<int>& k, const val<int>& i) {
-            const val<K> key = staged[i];
-            places[k] = target_[digit_(key)] + i;
-            keys_out[places[k]] = key;
-            if (guessable) wrong |= digit_.so_far(key) < digit_.so_far(staged[max(i - 1, 0)]);
+        in_held_form([&] {
+            for_valid(item, cut_.group(), [&](const val<int>& k, const val<int>& i) {
+                const val<K> key = staged[i];
+                places[k] = target_[digit_(key)] + i;
+                keys_out[places[k]] = digit_.release(key);
+                if (guessable) wrong |= digit_.so_far(key) < digit_.so_far(staged[max(i - 1, 0)]);
+            });
         });
         if (guessable) repair_if(wrong, keys, keys_out, bin_start);
         if constexpr (stages_values) {
@@ -90,13 +102,25 @@ public:
                 values_out[places[k]] = staged_.template as<V>()[i];
             });
         } else if constexpr (!std::is_same_v<V, no_value>) {
-            for_valid(first_, cut_.lanes, [&](const val<int>& k, const val<int>& i) {
-                values_out[cast<Place>(target_[digit_(keys_[k])] + ranks[k])] = values[start_ + i];
+            in_held_form([&] {
+                for_valid(first_, cut_.lanes, [&](const val<int>& k, const val<int>& i) {
+                    values_out[cast<Place>(target_[digit_(keys_[k])] + ranks[k])] = values[start_ + i];
+                });
             });
         }
     }
 
 private:
+    /// Floats are cheaper to hold as their ordered bits, which is possible unless one has a twin. PoCL miscompiles a
+    /// barrier in such a step.
+    template <class Step>
+    void in_held_form(const Step& step) {
+        if constexpr (std::is_floating_point_v<K>)
+            if_(twins_, [&] { digit_.holds_bits = false, step(); }).else_([&] { digit_.holds_bits = true, step(); });
+        else
+            step();
+    }
+
     template <class Visit>
     void for_valid(const val<int>& first, int step, const Visit& visit) const {
         if_(valid_ == cut_.tile(), [&] {
@@ -106,18 +130,19 @@ private:
         });
     }
 
-    /// The key that comes after all others, which pads the last tile.
+    /// The key that comes after all others, as it is held. It pads the last tile.
     [[nodiscard]] val<K> last_key() const {
         using bits = unsigned_of_size<sizeof(K)>;
         if constexpr (std::is_floating_point_v<K>)
-            return std::numeric_limits<K>::quiet_NaN();
+            return std::bit_cast<K>(~bits{0});
         else
             return cast<K>(cast<bits>(~ordered_bits(cast<K>(bits{0}), digit_.descending)));
     }
 
     void load_and_count(const array<const K>& keys) {
         for (auto k : unrolled(cut_.per_item)) keys_[k] = last_key();
-        for_valid(first_, cut_.lanes, [&](const val<int>& k, const val<int>& i) { keys_[k] = keys[start_ + i]; });
+        for_valid(first_, cut_.lanes,
+                  [&](const val<int>& k, const val<int>& i) { keys_[k] = digit_.hold(keys[start_ + i]); });
         for (auto b : unrolled(bins_ / cut_.lanes)) own_bin(b * cut_.lanes + r_.lane_id()) = 0;
         subgroup_barrier();
         for (auto k : unrolled(cut_.per_item)) atomic_add(own_bin(digit_(keys_[k])), 1);
@@ -159,7 +184,8 @@ private:
         var<bool> unfit = valid_ < cut_.tile();
         for (auto b : unrolled(bins_ / cut_.lanes)) unfit |= own_bin(b * cut_.lanes + r_.lane_id()) >= crowd;
         if constexpr (std::is_floating_point_v<K>)
-            for (auto k : unrolled(cut_.per_item)) unfit |= has_twin(val<K>(keys_[k]));
+            if (!digit_.holds_bits)
+                for (auto k : unrolled(cut_.per_item)) unfit |= has_twin(val<K>(keys_[k]));
         return !subgroup_any(unfit);
     }
 
@@ -175,12 +201,13 @@ private:
     /// If the tile is out of order by the digits so far, each bin's item picks out its keys again, one by one.
     void repair_if(const val<bool>& wrong, const array<const K>& keys, const array<K>& keys_out,
                    const val<int>& bin_start) const {
+        const digit_of<K> digit{digit_.shift, bins_, digit_.descending};
         if_(wrong, [&] { atomic_or(disordered_[0], 1); });
         barrier();
         if_(disordered_[0] != 0 && r_.local_id() < bins_, [&] {
             var<Place> place = target_[r_.local_id()] + bin_start;
             for (auto i : loop(valid_).unroll(1))
-                if_(digit_(keys[start_ + i]) == r_.local_id(), [&] { keys_out[place++] = keys[start_ + i]; });
+                if_(digit(keys[start_ + i]) == r_.local_id(), [&] { keys_out[place++] = keys[start_ + i]; });
         });
     }
 
@@ -198,6 +225,7 @@ private:
     _1D r_;
     tiling cut_;
     digit_of<K> digit_;
+    val<bool> twins_;
     int bins_;
     position start_;
     val<int> valid_, first_;
@@ -208,24 +236,28 @@ private:
     local_array<int> disordered_{1};
 };
 
-/// The first place of each bin, for each digit.
+/// The first place of each bin, for each digit, and then a count that is 0 if no key has a twin.
 template <class K>
 buffer<std::int64_t> digit_starts(job& work, const buffer<const K>& keys, int bits, bool descending) {
     const int bins = 1 << bits, digits = 8 * static_cast<int>(sizeof(K)) / bits;
     const sweep shape(work, keys.size(), sizeof(K));
-    const buffer<std::int64_t> counts = work.scratch<std::int64_t>(static_cast<std::size_t>(digits) << bits);
+    buffer<std::int64_t> counts = work.scratch<std::int64_t>((static_cast<std::size_t>(digits) << bits) + 1);
     work.fill(counts, std::int64_t{0});
     const auto count = [&](const _1D& r, const auto& in, const position& n, const array<std::int64_t>& totals) {
         const int copies = sizeof(K) > 4 ? 4 : 8;  // Neighbouring lanes count in different banks.
         const local_array<std::uint32_t> own(digits * bins * copies);
         for (auto i : loop(r.local_id(), own.size(), shape.group)) own[i] = 0U;
         barrier();
+        var<bool> twins;
         shape.elements(r, in, n, [&](const val<K>& key) {
+            if constexpr (std::is_floating_point_v<K>) twins |= has_twin(key);
             for (auto d : unrolled(digits))
                 atomic_add(own[(d * bins + digit_of<K>{d * bits, bins, descending}(key)) * copies +
                                (r.local_id() & (copies - 1))],
                            1U);
         });
+        if constexpr (std::is_floating_point_v<K>)
+            if_(subgroup_any(twins) && r.lane_id() == 0, [&] { atomic_add(totals[digits * bins], 1); });
         barrier();
         for (auto b : loop(r.local_id(), digits * bins, shape.group))
             atomic_add(totals[b], fold_tree<std::uint32_t>(
@@ -254,10 +286,12 @@ void onesweep(job& work, sort_arrays<K, V>& data, bool descending) {
     const std::size_t portion = std::min(count_mask / static_cast<std::size_t>(cut.tile()), divide_up(n, cut.tile())),
                       span = portion * static_cast<std::size_t>(cut.tile());
     const bool far = n > UINT32_MAX;
-    const auto kernel = [&](const _1D& r, const val<int>& shift, const array<const K>& keys, const auto&... rest) {
+    const auto kernel = [&](const _1D& r, const val<int>& shift, const array<const std::int64_t>& twins,
+                            const array<const K>& keys, const auto&... rest) {
         r.require_local_size(cut.group());
         const auto sweep_with = [&]<class Place>(Place) {
-            onesweep_tile<K, V, Place>(r, cut, {shift, bins, descending}, keys.template size<std::int64_t>())
+            onesweep_tile<K, V, Place>(r, cut, {shift, bins, descending}, keys.template size<std::int64_t>(),
+                                       twins[0] != 0)
                 .run(cast<std::uint32_t>(shift / bits) << 31, keys, rest...);
         };
         far ? sweep_with(std::int64_t{}) : sweep_with(std::uint32_t{});
@@ -265,6 +299,7 @@ void onesweep(job& work, sort_arrays<K, V>& data, bool descending) {
 
     const buffer<std::int64_t> starts = digit_starts<K>(work, data.keys, bits, descending),
                                carried = work.scratch<std::int64_t>(std::size_t{2} << bits);
+    const buffer<const std::int64_t> twins = starts.slice(starts.size() - 1, 1);
     const buffer<std::uint32_t> status = work.scratch<std::uint32_t>(portion << bits);
     for (int shift = 0; shift < 8 * static_cast<int>(sizeof(K)); shift += bits, data.swap())
         for (std::size_t first = 0, turn = 0; first < n; first += span, turn ^= 1) {
@@ -274,7 +309,7 @@ void onesweep(job& work, sort_arrays<K, V>& data, bool descending) {
             if (shift == 0 || span < n) work.fill(status, static_cast<std::uint32_t>(shift / bits) << 31);
             work.limit_registers(tuned.registers);
             work.launch("sort_digit", groups_of(cut.group(), divide_up(count, cut.tile())),
-                        {cut.subgroups, cut.per_item, descending, far}, kernel, shift,
+                        {cut.subgroups, cut.per_item, descending, far}, kernel, shift, twins,
                         buffer<const K>(data.keys.slice(first, count)),
                         buffer<const V>(data.has_values ? data.values.slice(first, count) : data.values),
                         data.other_keys, data.other_values, from, carried.slice(turn << bits, bins), status);

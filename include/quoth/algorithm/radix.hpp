@@ -11,14 +11,32 @@ enum class no_value : std::uint8_t {};
 template <class K>
 using radix_bits = std::conditional_t<sizeof(K) == 8, std::uint64_t, std::uint32_t>;
 
+/// `ordered_bits` of a float that is no NaN: its sign and magnitude, as an offset from the middle.
+template <std::floating_point K>
+val<radix_bits<K>> bits_of_number(const val<K>& key, bool descending) {
+    using bits = radix_bits<K>;
+    constexpr int top = std::numeric_limits<bits>::digits - 1;
+    const val<bits> raw = quoth::bit_cast<bits>(key), negative = cast<std::make_signed_t<bits>>(raw) >> top;
+    const val<bits> flipped = raw ^ (negative | bits{1} << top);
+    return descending ? negative - flipped : flipped - negative;
+}
+
+/// Undoes `bits_of_number`. A zero is positive.
+template <std::floating_point K>
+val<K> number_of_bits(const val<radix_bits<K>>& ordered, bool descending) {
+    using bits = radix_bits<K>;
+    constexpr bits sign = bits{1} << (8 * sizeof(K) - 1);
+    const val<bits> upward = descending ? bits{0} - ordered : ordered;
+    return quoth::bit_cast<K>(cond(upward >= sign, upward ^ sign, bits{0} - upward));
+}
+
 /// Bits that rise with the key, or fall with it. -0.0 has those of 0.0, and every NaN has the highest.
 template <class K>
 val<radix_bits<K>> ordered_bits(const val<K>& key, bool descending) {
     using bits = radix_bits<K>;
     constexpr bits sign = bits{1} << (8 * sizeof(K) - 1), all = sign | (sign - 1);
     if constexpr (std::is_floating_point_v<K>) {
-        const val<bits> raw = quoth::bit_cast<bits>(key), upward = raw | sign;
-        return cond(isnan(key), all, cond((raw >= sign) != descending, bits{0} - upward, upward));
+        return cond(isnan(key), all, bits_of_number(key, descending));
     } else {
         using number =
             typename std::conditional_t<std::is_enum_v<K>, std::underlying_type<K>, std::type_identity<K>>::type;
@@ -34,21 +52,39 @@ val<bool> has_twin(const val<K>& key) {
     return (quoth::bit_cast<radix_bits<K>>(key) == std::bit_cast<radix_bits<K>>(-K{0})) | isnan(key);
 }
 
-/// The digit of one pass.
+/// The digit of one pass, of keys in the form in which the pass holds them.
 template <class K>
 struct digit_of {
     val<int> shift;
     int bins;
     bool descending;
+    bool holds_bits = false;  ///< Floats are held as their ordered bits, which loses nothing if none has a twin.
 
-    val<int> operator()(const val<K>& key) const {
-        return cast<int>(ordered_bits(key, descending) >> shift) & (bins - 1);
-    }
+    val<int> operator()(const val<K>& held) const { return cast<int>(bits(held) >> shift) & (bins - 1); }
 
     /// Orders keys by this digit and the lower ones.
-    val<radix_bits<K>> so_far(const val<K>& key) const {
-        const int width = 8 * sizeof(radix_bits<K>) - std::countr_zero(static_cast<unsigned>(bins));
-        return ordered_bits(key, descending) << (width - shift);
+    val<radix_bits<K>> so_far(const val<K>& held) const {
+        const int width = std::numeric_limits<radix_bits<K>>::digits - std::countr_zero(static_cast<unsigned>(bins));
+        return bits(held) << (width - shift);
+    }
+
+    val<K> hold(const val<K>& key) const {
+        if constexpr (std::is_floating_point_v<K>)
+            if (holds_bits) return quoth::bit_cast<K>(bits_of_number(key, descending));
+        return key;
+    }
+
+    val<K> release(const val<K>& held) const {
+        if constexpr (std::is_floating_point_v<K>)
+            if (holds_bits) return number_of_bits<K>(bits(held), descending);
+        return held;
+    }
+
+private:
+    val<radix_bits<K>> bits(const val<K>& held) const {
+        if constexpr (std::is_floating_point_v<K>)
+            if (holds_bits) return quoth::bit_cast<radix_bits<K>>(held);
+        return ordered_bits(held, descending);
     }
 };
 

@@ -41,6 +41,7 @@ struct facts {
     std::size_t local_bytes_per_subgroup = 0;  ///< For group operations.
     std::size_t private_bytes = 0;             ///< In arrays and in variables of aggregate type.
     std::size_t constant_bytes = 0;
+    std::size_t widest_by_range = 0;  ///< The size of the largest element that is reached as `a[r]`.
 
     /// Whether one work-item may take several of the range's items.
     [[nodiscard]] bool widenable() const { return !cooperative && !observes_groups && !orders_memory && !has_loops; }

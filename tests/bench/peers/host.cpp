@@ -87,6 +87,7 @@ class host final : public library {
     void fft(std::complex<float>* in, std::complex<float>* out, int rows, int length, bool inverse) override {
         const auto n = static_cast<size>(length);
         std::vector<std::complex<float>> roots;
+        roots.reserve(n / 2);
         for (int k = 0; k < length / 2; ++k)
             roots.emplace_back(std::polar(1.0, (inverse ? 2 : -2) * std::numbers::pi * k / length));
         for (size row = 0; row < static_cast<size>(rows); ++row)
