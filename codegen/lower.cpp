@@ -127,6 +127,7 @@ private:
             case op::element: return lower_element(translated(old));
             case op::vouch: return mapped(n.operands[0]);
             case op::intrinsic: return lower_intrinsic(context_, translated(old));
+            case op::compose: return lower_composition(translated(old));
             case op::call: return lower_call(translated(old));
             case op::count_loop:
             case op::while_loop: return lower_loop(old);
@@ -209,6 +210,15 @@ private:
         const id place = out.element(memory, index);
         if (checker_) valid_.emplace(place, valid);
         return place;
+    }
+
+    // A call keeps the compiler from making constant data of the whole.
+    id lower_composition(ir::node whole) {
+        for (id& part : whole.operands)
+            if (const ir::type_ref type = out.type_of(part);
+                context_.device.misplaces_triples && type->is_vector() && type->count == 3)
+                part = out.intrinsic(ir::permanent("convert_" + type->name), type, {part});
+        return out.add(std::move(whole));
     }
 
     id lower_call(ir::node call) {

@@ -1,9 +1,9 @@
 // Puts a lowered kernel's declarations, helpers and functions together.
-#include <quoth/codegen/literals.hpp>
 #include "lines.hpp"
 #include "lower.hpp"
 #include "passes.hpp"
 #include "statements.hpp"
+#include "tables.hpp"
 
 #include <fmt/core.h>
 
@@ -79,13 +79,7 @@ private:
         const ir::memory& m = tree_.memory_at(storage);
         if (storage != memory) types_.alias_name(tree_.memory_at(memory).element);
         if (m.contents.empty() || !context_.memory_names[static_cast<std::size_t>(storage)].empty()) return;
-        std::string row = array_declaration(context_, names_, storage) + " = {";
-        for (std::size_t at = 0; at < m.contents.size(); at += m.element->size) {
-            const std::string value = initialiser(m.element, m.contents.data() + at);
-            if (row.size() + value.size() + 3 > line_width) tables_ += std::exchange(row, "   ") + "\n";
-            row += (row.back() == '{' ? "" : " ") + value + (at + m.element->size < m.contents.size() ? "," : "};");
-        }
-        tables_ += row + "\n\n";
+        tables_ += table_source(context_, storage, device_) + "\n\n";
     }
 
     std::string& name_of(id leaf) {

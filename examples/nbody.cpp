@@ -85,7 +85,7 @@ void simulate(const universe<Real>& u, int steps, double dt, int exposure, int s
     });
     const auto film = p.zeros<int>(side, side);
     const auto photograph = p.compile(expose).kernel;
-    const auto move = p.compile(nbody_step<Real>(n < 256 ? 16 : 256)).kernel;
+    const auto move = p.compile(nbody_step<Real>(nbody_tile(p.device(), n))).kernel;
 
     fmt::print("energy before {:.9f}\n", energy());
     const auto step = [&](int k) {

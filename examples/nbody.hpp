@@ -7,6 +7,13 @@ namespace example {
 
 using namespace quoth;
 
+/// Larger tiles mean fewer barriers, as long as there are bodies enough to keep every core busy.
+inline int nbody_tile(const device& on, std::size_t bodies) {
+    std::size_t tile = std::min<std::size_t>(on.type == device_type::gpu ? 512 : 256, on.max_group_size);
+    while (tile > 16 && tile * on.cores > bodies) tile /= 2;
+    return static_cast<int>(tile);
+}
+
 /// A body is its position, with its mass in `w`. A group stages `tile` of them at a time in local memory, where all of
 /// its items read each. `softening` is added to each squared distance, so a body pulls itself with no force.
 /// Launch it with a padded range.

@@ -13,6 +13,7 @@ namespace {
 
 /// PoCL gives this prefix to a kernel that is named like a built-in function.
 constexpr std::string_view renamed = "_cl_";
+constexpr std::string_view describing = "-cl-kernel-arg-info";
 constexpr std::size_t most_listed_lines = 2000;
 
 constexpr std::string_view examining = "examining a program";
@@ -160,6 +161,13 @@ bool compile(provider_state& on, const build_request& request, const std::string
     if (std::size_t size = 0; status == CL_SUCCESS || ask_for_log(std::size_t{0}, nullptr, &size) == CL_SUCCESS)
         into.log = folders.with_real_names(text_of(ask_for_log, where));
     if (on.device.is_nvidia) into.log = with_own_lines(std::move(into.log), request);
+    // NVIDIA writes a description that it cannot assemble for a kernel with no parameters.
+    if (on.device.is_nvidia && status == CL_BUILD_PROGRAM_FAILURE && request.options.starts_with(describing) &&
+        into.log.find("Parsing error near '}'") != std::string::npos) {
+        build_request undescribed = request;
+        undescribed.options.erase(0, describing.size());
+        return compile(on, undescribed, more_options, into, must, where);
+    }
     if (status == CL_INVALID_BUILD_OPTIONS)
         fail(failure::build, fmt::format("the driver refuses the options \"{}\" for {}", request.options, request.name),
              where, "Correct the flags. " + into.log, status);
@@ -215,7 +223,7 @@ build_result find_or_build(provider_state& on, const build_request& request, boo
 std::string standard_options(const device_state& device, bool fast_math, const std::string& flags, location where) {
     if (std::ranges::any_of(flags, [](char c) { return c >= 0 && c < ' '; }))
         fail(failure::argument, "the build flags hold a control character", where, "Separate flags with spaces.");
-    std::string options = "-cl-kernel-arg-info";
+    std::string options(describing);
     if (flags.find("-cl-std=") == std::string::npos) options += " -cl-std=CL1.2";
     if (fast_math)
         options += " -cl-fast-relaxed-math";

@@ -111,7 +111,7 @@ device_state::device_state(cl_device_id handle) : id(handle), described(*this) {
     if (is_nvidia) {
         const auto capability = static_cast<int>(10 * native.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
                                                  native.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>());
-        target.ptx = capability >= 70 ? capability : 0;
+        target = {.ptx = capability >= 70 ? capability : 0, .misplaces_triples = true};
     }
     if (has_extension(d, "cl_nv_create_buffer"))
         create_on_host = reinterpret_cast<decltype(create_on_host)>(

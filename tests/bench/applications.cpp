@@ -128,7 +128,7 @@ const bench::benchmark nbody("applications: n-body", [] {
     for (std::size_t i = 0; i < 4 * n; i += 4)
         host.push_back({numbers[i], numbers[i + 1], numbers[i + 2], numbers[i + 3] / static_cast<float>(n)});
     const auto bodies = p.upload(host), velocities = p.zeros<float4>(n), moved = p.alloc<float4>(n);
-    const auto kernel = p.compile(example::nbody_step<float>(256)).kernel;
+    const auto kernel = p.compile(example::nbody_step<float>(example::nbody_tile(p.device(), n))).kernel;
     const auto step = kernel.bind(_1D(n).padded(), dt, softening, bodies, velocities, moved);
 
     twins by_hand(kernel.info(), 1);

@@ -94,6 +94,16 @@ TEST_CASE("a loaded kernel keeps a name that PoCL changes") {
     CHECK(loaded.kernels().at(0).name == "dot");
 }
 
+TEST_CASE("a kernel may have no parameters, which NVIDIA cannot describe") {
+    const program loaded =
+        default_provider().load_source("kernel void idle() {} kernel void k(global int* a) { a[0] = 1; }");
+    loaded.kernel<_1D>("idle").kernel(_1D(1));
+    ints a(1);
+    loaded.kernel<_1D, array<int>>("k").kernel(_1D(1), a);
+    CHECK(a[0] == 1);
+    default_provider().compile(quote([](_1D) { barrier(); })).kernel(_1D(1));
+}
+
 TEST_CASE("an empty local array is passed") {
     ints a{5};
     default_provider()

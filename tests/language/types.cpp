@@ -115,6 +115,18 @@ TEST_CASE("packed, over-aligned and oddly named members lie where the host has t
     });
 }
 
+TEST_CASE("constant data keeps the padding of its 3-vectors, which NVIDIA's compiler drops") {
+    probe::run([](probe& t) {
+        const std::array<float3, 4> corners{{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}, {10, 11, 12}}};
+        t.equal(constant_array<float3>(corners)[t.given(2)], corners[2]);
+        t.equal(constant_array<std::pair<uchar3, char>>{{{1, 2, 3}, 4}, {{5, 6, 7}, 8}}[t.given(1)].second, char{8});
+        var<std::array<float3, 4>> own = corners;
+        t.equal(own[t.given(3)], corners[3]);
+        var<body> one = sample;
+        t.equal(one.grid[t.given(1)][t.given(0)], 3);
+    });
+}
+
 TEST_CASE("a copy of a struct keeps its members when the original changes") {
     probe::run([](probe& t) {
         private_array<body> a(2);

@@ -46,7 +46,7 @@ struct cpu_tuning {
 inline constexpr gpu_tuning nvidia_tuning{
     .group = 512,                  // Few enough that four share a multiprocessor.
     .groups_per_core = 4,          // 2,048 items fill one.
-    .reduce_groups_per_core = 16,  // Four waves even out the multiprocessors' speeds.
+    .reduce_groups_per_core = 64,  // Many short waves even out the multiprocessors' speeds.
     .reduce_bytes = 64,            // Memory needs about 32 KiB in flight on each multiprocessor.
     .ordered_bytes = 64,           // Lanes further apart than this touch too many cache lines at once.
     .window = 8,                   // One read then covers 256 tiles.
@@ -92,7 +92,7 @@ inline constexpr cpu_tuning any_cpu_tuning{
 
 /// How much of an axis one item reduces, on any device. Long parts keep the partial results under 1% of the input, and
 /// short ones give a small input enough items.
-inline constexpr std::size_t long_axis_part = 512, short_axis_part = 32, small_axis_input = std::size_t{1} << 22;
+inline constexpr std::size_t long_axis_part = 256, short_axis_part = 32, small_axis_input = std::size_t{1} << 22;
 
 inline const gpu_tuning& gpu_tuning_of(const sequence& work) {
     return work.kind() == device_kind::nvidia ? nvidia_tuning : portable_gpu_tuning;

@@ -8,6 +8,8 @@ namespace quoth::detail::codegen {
 struct target {
     /// NVIDIA's compute capability times ten, if it is at least 70 and so takes our inline PTX; otherwise 0.
     int ptx = 0;
+    /// NVIDIA's compiler leaves the fourth, unused lane of a 3-vector out of constant data, and so shifts the rest.
+    bool misplaces_triples = false;
 
     [[nodiscard]] int subgroup_size() const { return ptx != 0 ? 32 : 1; }
 };

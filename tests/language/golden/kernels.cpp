@@ -25,6 +25,11 @@ void stencil(_2D r, array<const float, 2> u, array<float, 2> v) {
     v[r] = 0.25f * (u(row - 1, col) + u(row + 1, col) + u(row, col - 1) + u(row, col + 1));
 }
 
+void triples(_1D r, array<std::pair<short3, int>> out) {
+    const constant_array<short3> axes{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    out[r] = make<std::pair<short3, int>>(axes[r.global_id() % 3], 7);
+}
+
 void mandelbrot(_2D r, val<float> scale, val<int> limit, out_array<int, 2> counts) {
     auto [row, col] = r.ids();
     const auto c = make<std::complex<float>>(col * scale - 2, row * scale - 1);
@@ -142,7 +147,7 @@ int main(int count, char** arguments) {
         write(each.name(), each);
 
     using codegen::surplus, codegen::widening;
-    const codegen::target nvidia{.ptx = 90};
+    const codegen::target nvidia{.ptx = 90, .misplaces_triples = true};
     write("add_gpu", addition, nvidia,
           {.surplus = surplus::skipped,
            .widening = widening::strided,
@@ -153,6 +158,7 @@ int main(int count, char** arguments) {
     write("add_cpu", addition, {},
           {.surplus = surplus::skipped, .widening = widening::blocked, .width = 4096, .group = 1, .disjoint = true});
     write("sum_nvidia", summation, nvidia);
+    write("triples_nvidia", quote("triples", {"out"}, triples), nvidia);
     write("gather_checked", quote("gather", {"indices", "in", "out"}, gather), {},
           {.surplus = surplus::skipped, .checked = true});
     return written ? 0 : 1;

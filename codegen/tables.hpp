@@ -1,0 +1,11 @@
+#pragma once
+
+#include <quoth/codegen/target.hpp>
+#include "expressions.hpp"
+
+namespace quoth::detail::codegen {
+
+/// Names a constant array, and defines it with its contents.
+std::string table_source(program_context& context, int memory, const target& device);
+
+}  // namespace quoth::detail::codegen
