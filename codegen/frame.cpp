@@ -47,10 +47,13 @@ private:
     id size(int d) { return inputs_.get({ir::none, input::kind::range_size, d}); }
     id times(id x, int n) { return out_.binary(op::multiply, x, out_.integer(n)); }
 
+    id shifted(int d, id from_zero) {
+        if (!form_.shifted) return from_zero;
+        return out_.binary(op::add, from_zero, inputs_.get({ir::none, input::kind::range_offset, d}));
+    }
+
     void name_id(int d, id from_zero) {
-        const id offset = form_.shifted ? inputs_.get({ir::none, input::kind::range_offset, d}) : out_.integer(0);
-        global_id(d) =
-            out_.named(name_of_id(d), out_.convert(out_.binary(op::add, from_zero, offset), inputs_.id_type(d)));
+        global_id(d) = out_.named(name_of_id(d), out_.convert(shifted(d, from_zero), inputs_.id_type(d)));
     }
 
     /// Whether ids count from 0 and have room for those of surplus items.
@@ -90,12 +93,18 @@ private:
     }
 
     void add_run(id first, id end, int step) {
-        const ir::type_ref type = position_type();
-        const id last = out_.convert(end, type), stride = out_.integer(ir::integer_type(type->size, true), step);
+        // A compiler cannot vectorise over an id that is cut down from a wider counter.
+        const bool counts_ids = !form_.wide;
+        const ir::type_ref type = counts_ids ? inputs_.id_type(last_) : position_type();
+        const auto bound = [&](id position) {
+            return out_.convert(counts_ids ? shifted(last_, position) : position, type);
+        };
+        const id from = bound(first), last = bound(end),
+                 stride = out_.integer(ir::integer_type(type->size, true), step);
         ir::block each = out_.nest([&] {
-            const id counter = out_.add(
-                {.kind = op::counter, .type = type, .name = ids_are_positions() ? name_of_id(last_) : "position"});
-            if (ids_are_positions())
+            const id counter =
+                out_.add({.kind = op::counter, .type = type, .name = counts_ids ? name_of_id(last_) : "position"});
+            if (counts_ids)
                 global_id(last_) = counter;
             else
                 name_id(last_, counter);
@@ -103,7 +112,7 @@ private:
         });
         out_.add({.kind = op::count_loop,
                   .detail = ir::detail_of(ir::stepping::cannot_overflow),
-                  .operands = {first, last, stride},
+                  .operands = {from, last, stride},
                   .blocks = {std::move(each)}});
     }
 

@@ -220,6 +220,8 @@ private:
             }
         }
         form.wide = form.wide || largest > INT32_MAX - cpu_block || std::ranges::max(range.size) > INT32_MAX / 2;
+        for (const std::int64_t first : range.offset)
+            form.wide = form.wide || first < INT32_MIN / 4 || first > INT32_MAX / 4;
         // An algorithm's kernel keeps one program for all sizes and slices.
         form.sliced = sliced || !eager_;
         if (options_.checked || (largest < worth_specialising && eager_)) return form;

@@ -7,7 +7,7 @@ namespace quoth {
 namespace detail {
 namespace {
 
-// Timing costs nothing until a command asks for an event, and lets a profiler start at any moment.
+// Timing costs a few percent of an empty launch, and lets a profiler start at any moment.
 cl::CommandQueue create_queue(const cl::Context& context, const device_state& device, bool out_of_order,
                               location where) {
     cl_command_queue_properties properties = CL_QUEUE_PROFILING_ENABLE;

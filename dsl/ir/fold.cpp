@@ -47,7 +47,12 @@ id fold_binary(builder& into, const node& made) {
     if (b == 0 && (made.kind == op::add || made.kind == op::subtract || is_shift(made.kind))) return left;
     if (b == 1 && (made.kind == op::multiply || made.kind == op::divide)) return left;
     if ((a == 0 && made.kind == op::add) || (a == 1 && made.kind == op::multiply)) return right;
-    return none;
+    if ((a == 0 || b == 0) && (made.kind == op::multiply || made.kind == op::bit_and)) return a == 0 ? left : right;
+    if (made.kind == op::multiply && type->is_signed && (a == -1 || b == -1))
+        return into.unary(op::negate, a == -1 ? right : left);
+    if (made.kind != op::subtract || !type->is_integer() || !type->is_signed) return none;
+    if (into[right].kind == op::negate) return into.binary(op::add, left, into[right].operands[0]);
+    return b && *b < 0 && *b > INT32_MIN ? into.binary(op::add, left, into.integer(type, -*b)) : none;
 }
 
 template <class Number>

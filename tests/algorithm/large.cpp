@@ -12,7 +12,7 @@ using word = std::uint32_t;
 std::size_t past(int bits, const provider& p) {
     const bool has_room = p.device().type == device_type::gpu && p.device().max_buffer > std::size_t{16} << 30;
     if (!has_room) MESSAGE("the size is cut down, since this device is no GPU with buffers of 16 GiB");
-    return (std::size_t{1} << (has_room ? bits : bits - 12)) + 77;
+    return (std::size_t{1} << (has_room ? bits : bits - 12)) + 777;
 }
 
 /// The number of positions i below `n` where `data[i]` is not `wanted(i)`.
@@ -53,6 +53,9 @@ TEST_CASE("reduce, scan, copy_if and sort take more than 2^31 words") {
     const std::size_t n = past(31, p);
     const auto in = p.filled(word{1}, n), out = p.zeros<word>(n);
     CHECK(reduce(in, std::size_t{0}) == n);
+    out.slice(n - 9, 5).fill(3);
+    CHECK(max_element(out) == n - 9);
+    CHECK(reduce(out, 0U) == 15);
 
     inclusive_scan(in, in);
     CHECK(mistakes(in, n, [](auto i) { return i + 1; }) == 0);

@@ -63,6 +63,9 @@ TEST_CASE("min_element and max_element find the first extreme, and count_if coun
             const ints host = noise(n, -500, 500);
             const auto in = unaligned(p, host);
             CHECK(max_element(in) == std::ranges::max_element(host) - host.begin());
+            const auto coarsely = [](auto a, auto b) { return a / 100 < b / 100; };
+            CHECK(min_element(in, coarsely) == std::ranges::min_element(host, coarsely) - host.begin());
+            CHECK(max_element(iota<int>(p, n)) == std::max<std::size_t>(n, 1) - 1);
             CHECK(count_if(in, [](auto x) { return x % 3; }) ==
                   std::ranges::count_if(host, [](int x) { return x % 3 != 0; }));
         }

@@ -46,14 +46,17 @@ bool on_gpu() { return shared_provider().device().type == quoth::device_type::gp
 
 // Turns cancel any drift of the clocks. A turn's first run is dropped, since it pays for changing the GPU's context.
 std::vector<double> time_in_turns(const std::vector<contender>& contenders) {
-    constexpr int turns = 5;
     constexpr double turn_seconds = 0.02, slow_seconds = 0.5;
     std::vector<int> runs;
+    double longest = 0;
     for (const contender& side : contenders) {
         seconds_of(side);
         const double once = seconds_of(side);
+        longest = std::max(longest, once);
         runs.push_back(once > slow_seconds ? 0 : std::clamp(static_cast<int>(turn_seconds / once), 3, 200));
     }
+    // A CPU shares its memory bus with all else that runs, so it needs many more samples.
+    const int turns = on_gpu() || longest > 5 * turn_seconds ? 5 : 41;
     std::vector<std::vector<double>> samples(contenders.size());
     for (int turn = 0; turn < turns; ++turn)
         for (std::size_t side = 0; side < contenders.size(); ++side) {

@@ -36,6 +36,7 @@ void launch_fft_pass(job& work, const In& in, const buffer<std::complex<T>>& out
         const fft_pass<T, From> pass{from, to, length, span, factors};
         cpu ? fft_in_vectors<T>(r, radix_bits, pass) : fft_in_registers<T>(r, cut, pass);
     };
+    if (std::is_same_v<T, float>) work.limit_registers(gpu_tuning_of(work).fft_registers);
     work.launch("fft", groups_of(group, divide_up(out.size() >> radix_bits, cut.columns)),
                 {radix_bits, cut.columns, cut.whole_rows, cut.first}, kernel, in, out, length_bits, span_bits, scales);
 }

@@ -34,9 +34,9 @@ struct histogram_function {
         const auto viewed = work.accept(in);
         work.separate(viewed, counts);
         const std::size_t n = viewed.shape().size();
-        const sweep shape(work, n, sizeof(T));
         std::size_t room = counts.size() <= 1024 ? 1024 : std::bit_floor(local_room(work.device()) / 4 - 1);
         if (counts.size() > room) room = 0;
+        const sweep shape(work, n, sizeof(T), static_cast<int>(std::min(counts.size(), room)));
         const auto kernel = [&](const _1D& r, const auto& from, const position& size, const array<Count>& to) {
             if (room == 0)
                 return shape.elements(r, from, size, [&](const val<T>& x) {

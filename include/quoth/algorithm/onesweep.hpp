@@ -34,9 +34,10 @@ public:
           valid_(min(n - start_, cut.tile())),
           first_(r.subgroup_id() * cut.share() + r.lane_id()),
           keys_(cut.per_item),
-          next_(cut.subgroups * bins_),
           target_(bins_),
-          staged_(divide_up(static_cast<std::size_t>(cut.tile()) * staged_bytes, 8)) {}
+          staged_(std::max(divide_up(static_cast<std::size_t>(cut.tile()) * staged_bytes, 8),
+                           divide_up(static_cast<std::size_t>(cut.subgroups * bins_), 2))),
+          next_(guessable ? local_array<int>(cut.subgroups * bins_) : staged_.template as<int>()) {}
 
     void run(const val<std::uint32_t>& flip, const array<const K>& keys, const array<const V>& values,
              const array<K>& keys_out, const array<V>& values_out, const array<const std::int64_t>& starts,
@@ -60,21 +61,22 @@ public:
         const val<int> bin_start = lay_out_bins(count);
 
         const private_array<int> ranks(cut_.per_item);
-        const auto stage_by_votes = [&] {
+        const auto rank_by_votes = [&] {
             for (auto k : unrolled(cut_.per_item)) {
                 ranks[k] = rank(digit_(keys_[k]));
-                staged[ranks[k]] = keys_[k];
+                if (guessable) staged[ranks[k]] = keys_[k];
             }
         };
         in_held_form([&] {
             if constexpr (guessable)
-                if_(guesses, [&] { stage_by_guess(staged); }).else_(stage_by_votes);
+                if_(guesses, [&] { stage_by_guess(staged); }).else_(rank_by_votes);
             else
-                stage_by_votes();
+                rank_by_votes();
         });
-        const private_array<V> held(stages_values ? cut_.per_item : 1);
-        if constexpr (stages_values)
-            for_valid(first_, cut_.lanes, [&](const val<int>& k, const val<int>& i) { held[k] = values[start_ + i]; });
+        if (!guessable) {
+            barrier();
+            for (auto k : unrolled(cut_.per_item)) staged[ranks[k]] = keys_[k];
+        }
         if_(item < bins_, [&] {
             const val<std::uint32_t> before = look_back(status, flip);
             atomic_store(status[word], (running_count | (before + count)) ^ flip, std::memory_order_relaxed);
@@ -83,28 +85,31 @@ public:
         });
         barrier();
 
-        const private_array<Place> places(cut_.per_item);
         var<bool> wrong;
         in_held_form([&] {
             for_valid(item, cut_.group(), [&](const val<int>& k, const val<int>& i) {
                 const val<K> key = staged[i];
-                places[k] = target_[digit_(key)] + i;
-                keys_out[places[k]] = digit_.release(key);
+                keys_out[place_of(digit_(key), i)] = digit_.release(key);
                 if (guessable) wrong |= digit_.so_far(key) < digit_.so_far(staged[max(i - 1, 0)]);
+                // The value that comes here needs this digit, and registers are short.
+                if (stages_values) ranks[k] |= digit_(key) << 16;
             });
         });
         if (guessable) repair_if(wrong, keys, keys_out, bin_start);
         if constexpr (stages_values) {
+            const private_array<V> held(cut_.per_item);
+            const array<V> staged_values = staged_.template as<V>();
+            for_valid(first_, cut_.lanes, [&](const val<int>& k, const val<int>& i) { held[k] = values[start_ + i]; });
             barrier();
-            for (auto k : unrolled(cut_.per_item)) staged_.template as<V>()[ranks[k]] = held[k];
+            for (auto k : unrolled(cut_.per_item)) staged_values[ranks[k] & 0xffff] = held[k];
             barrier();
             for_valid(item, cut_.group(), [&](const val<int>& k, const val<int>& i) {
-                values_out[places[k]] = staged_.template as<V>()[i];
+                values_out[place_of(ranks[k] >> 16, i)] = staged_values[i];
             });
         } else if constexpr (!std::is_same_v<V, no_value>) {
             in_held_form([&] {
                 for_valid(first_, cut_.lanes, [&](const val<int>& k, const val<int>& i) {
-                    values_out[cast<Place>(target_[digit_(keys_[k])] + ranks[k])] = values[start_ + i];
+                    values_out[place_of(digit_(keys_[k]), ranks[k])] = values[start_ + i];
                 });
             });
         }
@@ -150,6 +155,10 @@ private:
 
     [[nodiscard]] basic_element<int> own_bin(const val<int>& bin) const {
         return next_[r_.subgroup_id() * bins_ + bin];
+    }
+
+    [[nodiscard]] val<Place> place_of(const val<int>& digit, const val<int>& in_tile) const {
+        return cast<Place>(target_[digit] + in_tile);
     }
 
     /// Turns each subgroup's counts into its first places in the tile, and returns that of this item's bin.
@@ -230,9 +239,11 @@ private:
     position start_;
     val<int> valid_, first_;
     private_array<K> keys_;
-    local_array<int> next_;  ///< For each subgroup and bin: a count, and later the next free place.
     local_array<Place> target_;
     local_array<std::uint64_t> staged_;
+    /// For each subgroup and bin: a count, and later the next free place. Keys with values keep their ranks, and so can
+    /// be staged over these afterwards, which leaves room for a larger tile.
+    array<int> next_;
     local_array<int> disordered_{1};
 };
 
@@ -240,11 +251,11 @@ private:
 template <class K>
 buffer<std::int64_t> digit_starts(job& work, const buffer<const K>& keys, int bits, bool descending) {
     const int bins = 1 << bits, digits = 8 * static_cast<int>(sizeof(K)) / bits;
-    const sweep shape(work, keys.size(), sizeof(K));
+    const int copies = sizeof(K) > 4 ? 4 : 8;  // Neighbouring lanes count in different banks.
+    const sweep shape(work, keys.size(), sizeof(K), digits * bins * copies);
     buffer<std::int64_t> counts = work.scratch<std::int64_t>((static_cast<std::size_t>(digits) << bits) + 1);
     work.fill(counts, std::int64_t{0});
     const auto count = [&](const _1D& r, const auto& in, const position& n, const array<std::int64_t>& totals) {
-        const int copies = sizeof(K) > 4 ? 4 : 8;  // Neighbouring lanes count in different banks.
         const local_array<std::uint32_t> own(digits * bins * copies);
         for (auto i : loop(r.local_id(), own.size(), shape.group)) own[i] = 0U;
         barrier();
@@ -280,7 +291,8 @@ void onesweep(job& work, sort_arrays<K, V>& data, bool descending) {
     const tile_tuning& tuned = data.has_values ? gpu_tuning_of(work).radix_pairs : gpu_tuning_of(work).radix;
     const std::size_t n = data.keys.size(), staged_bytes = onesweep_tile<K, V, int>::staged_bytes;
     const std::size_t room =
-        local_room(work.device()) - static_cast<std::size_t>((tuned.subgroups + 2) * bins) * sizeof(int);
+        local_room(work.device()) -
+        static_cast<std::size_t>(((data.has_values ? 0 : tuned.subgroups) + 2) * bins) * sizeof(int);
     const int fits = static_cast<int>(room / staged_bytes) / (tuned.subgroups * lanes);
     const tiling cut{lanes, tuned.subgroups, std::min(tuned.bytes / 4, fits)};
     const std::size_t portion = std::min(count_mask / static_cast<std::size_t>(cut.tile()), divide_up(n, cut.tile())),

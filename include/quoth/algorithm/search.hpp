@@ -1,7 +1,8 @@
 // Contract: `min_element` and `max_element` give the first index of the extreme, or the size if there are no elements.
 // Without a comparator, a NaN is the extreme only if all elements are. `count_if` counts.
 //
-// Method and scratch: those of `reduce`. An item meets its elements in order, so only items compare their indices.
+// Method and scratch: those of `reduce`. An item meets its elements in order, so indices are compared only by the
+// items that hold a group's extreme.
 #pragma once
 
 #include <quoth/algorithm/reduce.hpp>
@@ -42,7 +43,7 @@ struct extreme_function {
             return make<candidate>(cond(takes, b.first, a.first), cond(takes, b.second, a.second));
         });
         if (n == 0) return work.wait(), 0;
-        const sweep pass(work, n, sizeof(T));
+        const sweep pass(work, n, sizeof(T), gpu_tuning_of(work).group);
         const auto kernel = [&](const _1D& r, const auto& from, const position& size, const array<candidate>& to) {
             var<T> value = from[0];
             var<std::int64_t> index;
@@ -51,8 +52,15 @@ struct extreme_function {
                 for (auto k : unrolled(x.loads)) if_(beats(x[k], value), [&] { value = x[k], found = k; });
                 if_(found >= 0, [&] { index = x.first + found * x.step; });
             });
-            const val<candidate> own = group_reduce(make<candidate>(value, min(index, size - 1)), better);
-            if_(r.local_id() == 0, [&] { to[group_of(r)] = own; });
+            const auto store = [&] { to[group_of(r)] = make<candidate>(value, min(index, size - 1)); };
+            const local_array<std::uint32_t> earliest(1);
+            if_(r.local_id() == 0, [&] { earliest[0] = UINT32_MAX, store(); });
+            barrier();
+            const auto best_of = [&](const val<T>& a, const val<T>& b) { return cond(beats(b, a), b, a); };
+            const val<bool> leads = !beats(group_reduce(val<T>(value), best_of), value) && index != 0;
+            if_(leads, [&] { atomic_min(earliest[0], pass.turn_of(r, index)); });
+            barrier();
+            if_(leads && earliest[0] == pass.turn_of(r, index), store);
         };
         const buffer<candidate> best = work.result<candidate>(),
                                 finalists = pass.groups == 1 ? best : work.scratch<candidate>(pass.groups);

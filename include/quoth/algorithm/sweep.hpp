@@ -48,15 +48,20 @@ void for_each_batch(const In& in, const position& n, const position& start, cons
     });
 }
 
-/// The shape of such a pass, in which no group meets 2^32 elements. On a CPU, each item takes one block.
+/// The shape of such a pass, in which no group meets 2^32 elements. On a CPU, each item takes one block. A group ends
+/// by combining `results` values, which limits how many groups pay.
 struct sweep {
-    sweep(const sequence& work, std::size_t n, std::size_t element_bytes) {
+    sweep(const sequence& work, std::size_t n, std::size_t element_bytes, int results) {
         const bool cpu = work.kind() == device_kind::cpu;
         const gpu_tuning& tuned = gpu_tuning_of(work);
         group = cpu ? 1 : group_within(work.device(), tuned.group, element_bytes + 8);
-        loads = cpu ? 1 : std::clamp(tuned.reduce_bytes / static_cast<int>(element_bytes), 1, 16);
+        loads = cpu ? 1 : std::clamp(tuned.sweep_bytes / static_cast<int>(element_bytes), 1, 16);
         const int per_core = cpu ? any_cpu_tuning.blocks_per_core : tuned.groups_per_core;
-        const std::size_t most = std::max(work.device().cores * static_cast<std::size_t>(per_core), (n >> 31) + 1);
+        const std::size_t wave = work.device().cores * static_cast<std::size_t>(per_core);
+        const std::size_t worth_a_wave =
+            wave * static_cast<std::size_t>(tuned.elements_per_result * std::max(results, 1));
+        const std::size_t waves = cpu ? 1 : std::clamp<std::size_t>(n / worth_a_wave, 1, tuned.sweep_waves);
+        const std::size_t most = std::max(wave * waves, (n >> 31) + 1);
         groups = std::min(divide_up(n, cpu ? any_cpu_tuning.block : group * loads), most);
     }
 
@@ -83,6 +88,12 @@ struct sweep {
     template <class In, class Visit>
     void elements(const _1D& r, const In& in, const position& n, const Visit& visit) const {
         batches(r, in, n, [&](const auto& some) { some.for_each(0, visit); });
+    }
+
+    /// In the kernel: orders the indices that one group meets, in 32 bits.
+    [[nodiscard]] val<std::uint32_t> turn_of(const _1D& r, const position& index) const {
+        const int tile = group * loads;
+        return cast<std::uint32_t>(index / tile / r.num_groups<std::int64_t>() * tile + index % tile);
     }
 
     int group, loads;

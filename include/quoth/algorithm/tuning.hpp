@@ -19,8 +19,11 @@ struct tile_tuning {
 struct gpu_tuning {
     int group;                   ///< Items in a group, unless a row below says otherwise.
     int groups_per_core;         ///< For a kernel whose groups stride over the input.
-    int reduce_groups_per_core;  ///< The same where a group leaves only one value.
-    int reduce_bytes;            ///< That an item has in flight.
+    std::size_t sweep_waves;     ///< How many times that many groups a long input may get.
+    int elements_per_result;     ///< That a group of a later wave must have for each value that it leaves.
+    int sweep_bytes;             ///< That an item of such a kernel has in flight.
+    int reduce_groups_per_core;  ///< The most groups for a reduction, each of which leaves one value.
+    int reduce_bytes;            ///< That an item of one has in flight.
     int ordered_bytes;           ///< That an item reads in a row, where the operator does not commute.
     int window;                  ///< How many blocks of tiles a look-back reads at once.
     tile_tuning scan;
@@ -29,7 +32,8 @@ struct gpu_tuning {
     tile_tuning radix, radix_pairs;
     tile_tuning merge;
     int transpose_side, transpose_group;
-    int fft_bytes;  ///< Of points that a group holds.
+    int fft_bytes;      ///< Of points that a group holds.
+    int fft_registers;  ///< For floats, as in `tile_tuning`.
 };
 
 struct cpu_tuning {
@@ -46,19 +50,23 @@ struct cpu_tuning {
 inline constexpr gpu_tuning nvidia_tuning{
     .group = 512,                  // Few enough that four share a multiprocessor.
     .groups_per_core = 4,          // 2,048 items fill one.
-    .reduce_groups_per_core = 64,  // Many short waves even out the multiprocessors' speeds.
+    .sweep_waves = 16,             // Multiprocessors differ in speed on some chips; short waves even that out.
+    .elements_per_result = 60,     // Keeps a histogram's atomics on global memory out of sight.
+    .sweep_bytes = 32,             // Leaves registers for four groups.
+    .reduce_groups_per_core = 64,  // More waves still, since they end cheaply.
     .reduce_bytes = 64,            // Memory needs about 32 KiB in flight on each multiprocessor.
     .ordered_bytes = 64,           // Lanes further apart than this touch too many cache lines at once.
     .window = 8,                   // One read then covers 256 tiles.
     .scan = {8, 124, 40},          // Six groups on a multiprocessor; 31 words miss each other's banks.
     .copy_if = {8, 128},           // A lane's verdicts fill one mask of 32 bits.
     .runs = {8, 184, 64},          // Four groups on a multiprocessor.
-    .radix = {12, 88, 56},         // Three groups; the keys and a histogram for each subgroup fill local memory.
-    .radix_pairs = {12, 88, 80},   // Two groups, since the values and their places need registers too.
+    .radix = {8, 144, 128},        // Two groups with full tiles beat three: the runs of writes are longer.
+    .radix_pairs = {8, 180, 128},  // The same, with no memory kept apart for the counts.
     .merge = {16, 92},             // Fills local memory, for the fewest passes.
     .transpose_side = 64,          // Two cache lines each way.
     .transpose_group = 512,        // Eight loads in flight for each item.
     .fft_bytes = 32 << 10,         // A row of 4,096 takes one pass.
+    .fft_registers = 80,           // Three groups on a multiprocessor; fewer registers spill.
 };
 
 /// For any other GPU, where a subgroup is one item. Not measured: these fit the 32 KiB of local memory that OpenCL
@@ -66,6 +74,9 @@ inline constexpr gpu_tuning nvidia_tuning{
 inline constexpr gpu_tuning portable_gpu_tuning{
     .group = 256,
     .groups_per_core = 8,
+    .sweep_waves = 1,
+    .elements_per_result = 60,
+    .sweep_bytes = 64,
     .reduce_groups_per_core = 8,
     .reduce_bytes = 64,
     .ordered_bytes = 64,
@@ -79,6 +90,7 @@ inline constexpr gpu_tuning portable_gpu_tuning{
     .transpose_side = 32,
     .transpose_group = 256,
     .fft_bytes = 16 << 10,
+    .fft_registers = 0,
 };
 
 inline constexpr cpu_tuning any_cpu_tuning{
