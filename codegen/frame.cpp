@@ -8,6 +8,9 @@ namespace {
 using ir::id;
 using ir::op;
 
+/// In nodes. A CPU keeps more loads in flight if a short body is unrolled, but a long one runs out of registers.
+constexpr std::size_t longest_short_body = 80;
+
 class frame {
 public:
     frame(ir::builder& out, function_inputs& inputs, const variant& form, const std::function<void()>& body)
@@ -101,6 +104,7 @@ private:
         };
         const id from = bound(first), last = bound(end),
                  stride = out_.integer(ir::integer_type(type->size, true), step);
+        const std::size_t nodes_before = out_.built.nodes.size();
         ir::block each = out_.nest([&] {
             const id counter =
                 out_.add({.kind = op::counter, .type = type, .name = counts_ids ? name_of_id(last_) : "position"});
@@ -110,8 +114,10 @@ private:
                 name_id(last_, counter);
             body_();
         });
+        const bool is_short = step == 1 && out_.built.nodes.size() - nodes_before <= longest_short_body;
         out_.add({.kind = op::count_loop,
                   .detail = ir::detail_of(ir::stepping::cannot_overflow),
+                  .number = is_short ? ir::unroll_vectors : 0,
                   .operands = {from, last, stride},
                   .blocks = {std::move(each)}});
     }

@@ -287,7 +287,9 @@ private:
         const char* wanted = unnamed ? usual.at(std::min(unnamed_counters_, usual.size() - 1)) : tree_[counter].name;
         unnamed_counters_ += unnamed ? 1 : 0;
         const std::string k = give_name(counter, names_.claim(wanted));
-        if (n.number != 0)
+        if (n.number == ir::unroll_vectors)
+            line("#pragma clang loop interleave_count(4)");
+        else if (n.number != 0)
             line(n.number == ir::unroll_fully ? "#pragma unroll" : fmt::format("#pragma unroll {}", n.number));
         controlled(fmt::format("for ({} {} = {}; {})", declared_type(tree_[counter]), k, first, progress(n, k)),
                    n.blocks[0]);

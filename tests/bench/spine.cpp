@@ -27,8 +27,11 @@ const bench::benchmark launches("spine: launches", [] {
     const provider& p = bench::shared_provider();
     const auto ours = p.zeros<int>(32), theirs = p.zeros<int>(32);
     const auto step = p.compile(quote([](_1D r, array<int> a) { a[r] += 1; })).kernel.bind(_1D(32, 32), ours);
-    cl::Kernel twin = hand_written("kernel void step_up(global int* a) { a[get_global_id(0)] += 1; }", "step_up");
+    // Both kernels take the array and its size, since a driver copies each argument at each launch.
+    cl::Kernel twin = hand_written(
+        "kernel void step_up(global int* a, int n) { if (get_global_id(0) < n) a[get_global_id(0)] += 1; }", "step_up");
     twin.setArg(0, opencl::native(theirs));
+    twin.setArg(1, 32);
     const cl::CommandQueue queue = plain_queue();
     p.finish();
     int launched = 0;

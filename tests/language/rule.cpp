@@ -203,6 +203,17 @@ TEST_CASE("ids and sizes are row-major, and follow the offset and the padding") 
     CHECK(at(3, 0) == ints(8, -1));
 }
 
+TEST_CASE("a widened kernel's ids start at any offset that an int holds") {
+    constexpr int n = 300'001;
+    for (const int first : {-7, INT32_MIN, INT32_MAX / 4, INT32_MAX - (n - 1)}) {
+        ints ids(n);
+        default_provider()
+            .compile(quote([](_1D r, val<int> lowest, array<int> a) { a[r.global_id() - lowest] = r.global_id(); }))
+            .kernel(_1D(n).offset(first), first, ids);
+        CHECK(std::ranges::equal(ids, counting<std::int64_t>(n, first)));
+    }
+}
+
 TEST_CASE("three dimensions are planes, rows and columns, and ids may be wide") {
     const provider p = default_provider();
     auto cube = p.zeros<int64_t>(2, 3, 4);

@@ -82,6 +82,8 @@ enum class op : std::uint8_t {
 
 /// A loop's number is 0 to leave unrolling to the driver, a factor, or this.
 inline constexpr std::uint64_t unroll_fully = ~std::uint64_t{0};
+/// In its place: unroll only after vectorising.
+inline constexpr std::uint64_t unroll_vectors = unroll_fully - 1;
 
 constexpr bool is_leaf(op kind) { return kind <= op::array; }
 constexpr bool is_binary(op kind) { return kind >= op::add && kind <= op::greater_equal; }
