@@ -45,7 +45,7 @@ target_link_libraries(quoth PUBLIC Boost::headers OpenCL::OpenCL Threads::Thread
 set_target_properties(quoth PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
 quoth_warnings(quoth)
 
-foreach(layer dsl/ir dsl codegen runtime)
+foreach(layer runtime/algorithm dsl/ir dsl codegen runtime)
     file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
     target_sources(quoth PRIVATE ${sources})
     get_filename_component(group ${layer} NAME)

@@ -30,6 +30,6 @@ may 'quoth/(dsl/|codegen/|quotation)' codegen/quotation.cpp include/quoth/quotat
 may "$runtime" include/quoth/runtime
 may "$runtime|quoth/(codegen/|opencl)|CL/|boost/|fmt/" runtime/*.?pp
 may "$runtime|quoth/(codegen/|mpi)|\\.\\./[a-z_]*\\.hpp|CLI/|mpi|fmt/" runtime/cli runtime/mpi
-may 'quoth/(algorithm/|runtime/|dsl/|quoth|quotation)' include/quoth/algorithm include/quoth/{algorithm,quoth}.hpp
+may 'quoth/(algorithm/|runtime/|dsl/|quoth|quotation)' include/quoth/{algorithm{,.hpp},quoth.hpp} runtime/algorithm
 may 'quoth/(algorithm|dsl/|quoth|mpi|opencl)|CLI/|fmt/|support/' examples
 exit $status

@@ -18,17 +18,31 @@ template <class Less, class K, template <class> class Standard>
 inline constexpr bool is_order =
     std::is_same_v<Less, Standard<void>> || std::is_same_v<Less, typed_functor<Standard, K>>;
 
+template <class K, class V>
+void radix_sort(job& work, sort_arrays<K, V>& data, bool descending) {
+    if (work.kind() == device_kind::nvidia && !std::is_same_v<K, bool>)
+        onesweep(work, data, descending);
+    else
+        radix_sort_blocks(work, data, descending);
+}
+
+// The usual keys are compiled once, into the library, which saves each file that sorts them several seconds.
+extern template void radix_sort(job&, sort_arrays<std::int32_t, no_value>&, bool);
+extern template void radix_sort(job&, sort_arrays<std::uint32_t, no_value>&, bool);
+extern template void radix_sort(job&, sort_arrays<std::int64_t, no_value>&, bool);
+extern template void radix_sort(job&, sort_arrays<std::uint64_t, no_value>&, bool);
+extern template void radix_sort(job&, sort_arrays<float, no_value>&, bool);
+extern template void radix_sort(job&, sort_arrays<double, no_value>&, bool);
+
 template <class K, class V, class Less>
 void sort_elements(job& work, const buffer<K>& keys, const buffer<V>& values, const Less& less) {
     if (keys.size() < 2) return;
     sort_arrays<K, V> data(work, keys, values);
     constexpr bool descending = is_order<Less, K, std::greater>;
-    if constexpr (!scalar<K> || !(descending || is_order<Less, K, std::less>))
-        merge_sort(work, data, less);
-    else if (work.kind() == device_kind::nvidia && !std::is_same_v<K, bool>)
-        onesweep(work, data, descending);
+    if constexpr (scalar<K> && (descending || is_order<Less, K, std::less>))
+        radix_sort(work, data, descending);
     else
-        radix_sort_blocks(work, data, descending);
+        merge_sort(work, data, less);
     data.settle(work);
 }
 
