@@ -36,7 +36,7 @@ public:
           keys_(cut.per_item),
           target_(bins_),
           staged_(std::max(divide_up(static_cast<std::size_t>(cut.tile()) * staged_bytes, 8),
-                           divide_up(static_cast<std::size_t>(cut.subgroups * bins_), 2))),
+                           divide_up(static_cast<std::size_t>(cut.subgroups) * static_cast<std::size_t>(bins_), 2))),
           next_(guessable ? local_array<int>(cut.subgroups * bins_) : staged_.template as<int>()) {}
 
     void run(const val<std::uint32_t>& flip, const array<const K>& keys, const array<const V>& values,
