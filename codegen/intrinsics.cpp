@@ -30,6 +30,11 @@ constexpr replacement mad_sat_of_longs{"mad_sat", "{0}", "{0} a, {0} b, {0} c",
 constexpr replacement mad_sat_of_ulongs{"mad_sat", "{0}", "{0} a, {0} b, {0} c",
                                         "return mul_hi(a, b) != 0 ? ({0})(ULONG_MAX) : add_sat(a * b, c);"};
 
+// Intel's saturates some results that fit.
+constexpr replacement mad_sat_of_ints{
+    "mad_sat", "{0}", "{0} a, {0} b, {0} c",
+    "return convert_{0}_sat(convert_long{1}(a) * convert_long{1}(b) + convert_long{1}(c));"};
+
 // NVIDIA's `lgamma_r` gives 0 for a positive sign.
 constexpr replacement gamma_sign{"gamma_sign", "int{1}", "{0} x",
                                  "const {0} whole = floor(x), sign = 1 + 2 * fmod(whole, ({0})(2));\n"
@@ -46,6 +51,7 @@ const char* define(const primitive_context& context, const replacement& text, ir
 const replacement* replacement_for(std::string_view name, ir::type_ref lane) {
     if (name == "smoothstep" && lane->size == 8) return &smoothstep_of_doubles;
     if (name == "mad_sat" && lane->size == 8) return lane->is_signed ? &mad_sat_of_longs : &mad_sat_of_ulongs;
+    if (name == "mad_sat" && lane->size == 4 && lane->is_signed) return &mad_sat_of_ints;
     const auto* found = std::ranges::find(for_reals, name, &replacement::name);
     return lane->is_floating() && found != for_reals.end() ? found : nullptr;
 }
