@@ -15,6 +15,10 @@ void for_each_shape(const std::function<void(const provider&)>& test) {
     const bool on_cpu = p.device().type == device_type::cpu || under_oclgrind();
     for (const auto& [kind, name] : {std::pair{cpu, "a CPU's"}, {gpu, "any GPU's"}, {nvidia, "NVIDIA's"}}) {
         if (!on_cpu && (kind == cpu || (kind == nvidia && !p.device().groups_progress))) continue;
+        if (kind == nvidia && !p.device().has_atomics64) {
+            MESSAGE("skipped: NVIDIA's shapes need 64-bit atomics");
+            continue;
+        }
         const std::string shape = name;
         CAPTURE(shape);
         detail::imitate(p, kind);
