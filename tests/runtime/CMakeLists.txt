@@ -34,4 +34,7 @@ if(mpi.cpp IN_LIST files)
         add_dependencies(test_runtime heat_mpi)
     endif()
     target_compile_definitions(test_runtime PRIVATE MPIRUN="${MPIEXEC_EXECUTABLE}" RANKS="$<TARGET_FILE:test_ranks>")
+    # Open MPI unloads the plug-ins that leak, so only a full stack shows that a leak is its own.
+    set_property(TEST runtime.mpi APPEND PROPERTY ENVIRONMENT_MODIFICATION
+        ASAN_OPTIONS=string_append::fast_unwind_on_malloc=0)
 endif()
