@@ -1,5 +1,7 @@
 #include "declarations.hpp"
 
+#include "helpers.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -25,6 +27,12 @@ std::string type_declarations::alias_name(ir::type_ref type) {
     return found != aliases_.end() ? found->second : aliases_.emplace_back(type, names_.claim(plain + "_view")).second;
 }
 
+std::string type_declarations::pointer_name(ir::space space, bool read_only, const std::string& element) const {
+    if (space == ir::space::constant) return "constant " + element + "*";
+    return fmt::format("{}{}{}{}*", space == ir::space::private_ ? "" : std::string(keyword(space)) + " ",
+                       read_only ? "const " : "", qualifier(), element);
+}
+
 const std::string& type_declarations::field_name(ir::type_ref record, std::size_t index) {
     return declare(record).fields[index];
 }
@@ -35,9 +43,10 @@ const type_declarations::declared& type_declarations::declare(ir::type_ref type)
         value_name(type->part(i));
         placed_by_host_.insert(type->part(i));
     }
-    declared made{names_.claim(type->name), {}};
+    declared made{names_.claim(type->name), {}, {}};
     name_table members;
     for (const ir::field& each : type->fields) made.fields.push_back(members.claim(each.name));
+    made.padding = members.claim("padding");
     order_.push_back(type);
     return declared_.emplace(type, std::move(made)).first->second;
 }
@@ -50,9 +59,7 @@ std::string type_declarations::member_type(ir::type_ref type) const {
 // alone.
 std::string type_declarations::record_source(ir::type_ref type, std::size_t align) const {
     const declared& names = declared_.at(type);
-    const bool packed = std::ranges::any_of(type->fields, [&](const ir::field& each) {
-        return each.offset % each.type->align != 0 || each.type->align > type->align;
-    });
+    const bool packed = ir::is_packed(type);
     std::string members;
     std::size_t end = 0, natural_align = 1;
     for (const std::size_t i : ir::parts_by_offset(type)) {
@@ -60,18 +67,23 @@ std::string type_declarations::record_source(ir::type_ref type, std::size_t alig
         std::size_t placed = packed ? 1 : each.type->align;
         const bool moved = round_up(end, placed) != each.offset;
         while (round_up(end, placed) < each.offset) placed *= 2;
-        members += fmt::format("    {} {}{};\n", member_type(each.type), names.fields[i],
+        members += fmt::format("    {}{} {}{};\n", qualifier(), member_type(each.type), names.fields[i],
                                moved ? fmt::format(" __attribute__((aligned({})))", placed) : "");
         end = each.offset + each.type->size;
         natural_align = std::max(natural_align, placed);
     }
+    if (device_.rusticl && end < type->size)
+        members += fmt::format("    uchar {}[{}];\n", names.padding, type->size - end);
     std::string attributes = packed ? "packed" : "";
     if (align > natural_align) attributes += fmt::format("{}aligned({})", packed ? ", " : "", align);
     return fmt::format("typedef struct {}{{\n{}}} {};\n\n",
                        attributes.empty() ? "" : fmt::format("__attribute__(({})) ", attributes), members, names.name);
 }
 
-std::string type_declarations::source(bool wide_structs) const {
+// For NVIDIA, a struct that only ever stands by itself or in arrays is aligned as far as its size allows, up to 16
+// bytes, so that one instruction loads it.
+std::string type_declarations::source() const {
+    const bool wide_structs = device_.ptx != 0;
     std::string text;
     for (const ir::type_ref type : order_) {
         const std::size_t widest = std::min<std::size_t>(type->size & (~type->size + 1), 16);
@@ -80,9 +92,9 @@ std::string type_declarations::source(bool wide_structs) const {
         if (type->kind == ir::type_kind::record)
             text += record_source(type, align);
         else
-            text += fmt::format("typedef struct {}{{\n    {} at[{}];\n}} {};\n\n",
+            text += fmt::format("typedef struct {}{{\n    {}{} at[{}];\n}} {};\n\n",
                                 align > type->align ? fmt::format("__attribute__((aligned({}))) ", align) : "",
-                                member_type(type->element), type->count, declared_.at(type).name);
+                                qualifier(), member_type(type->element), type->count, declared_.at(type).name);
     }
     for (const auto& [type, name] : aliases_)
         text += fmt::format("typedef {} __attribute__((may_alias)) {};\n\n", member_type(type), name);

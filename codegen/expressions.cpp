@@ -1,7 +1,6 @@
 #include "expressions.hpp"
 
 #include <quoth/codegen/literals.hpp>
-#include "helpers.hpp"
 
 #include <fmt/core.h>
 
@@ -191,7 +190,8 @@ expression_printer::fragment expression_printer::reinterpretation(const ir::node
     if (has_as(from) && has_as(n.type)) return {fmt::format("as_{}({})", n.type->name, exact(n.operands[0]))};
     const std::string from_name = context_.types.stored_name(from);
     const std::string to_name = context_.types.stored_name(n.type);
-    return {fmt::format("((union {{ {} from; {} to; }}){{{}}}).to", from_name, to_name, (*this)(n.operands[0]))};
+    return {fmt::format("((union {{ {}{} from; {} to; }}){{{}}}).to", context_.types.qualifier(), from_name, to_name,
+                        (*this)(n.operands[0]))};
 }
 
 expression_printer::fragment expression_printer::composition(const ir::node& n) {
@@ -240,17 +240,12 @@ expression_printer::fragment expression_printer::choice(const ir::node& n) {
             binding_power::choice};
 }
 
-std::string expression_printer::pointer_type(ir::space space, bool read_only, const std::string& element) {
-    return fmt::format("{}{}{}{}*", space == ir::space::private_ ? "" : keyword(space),
-                       space == ir::space::private_ ? "" : " ",
-                       read_only && space != ir::space::constant ? "const " : "", element);
-}
-
 expression_printer::fragment expression_printer::array(int memory) {
     const ir::memory& m = tree_.memory_at(memory);
     const std::string& name = context_.memory_names[static_cast<std::size_t>(tree_.storage_of(memory))];
     if (m.sizing != ir::sizing::view) return {name};
-    return {fmt::format("({}){}", pointer_type(m.space, m.read_only, context_.types.alias_name(m.element)), name),
+    return {fmt::format("({}){}",
+                        context_.types.pointer_name(m.space, m.read_only, context_.types.alias_name(m.element)), name),
             binding_power::prefix};
 }
 
@@ -258,7 +253,7 @@ expression_printer::fragment expression_printer::array(int memory) {
 std::string expression_printer::lanes_pointer(id vector) {
     const ir::node& n = tree_[vector];
     const ir::space space = n.place ? tree_.space_of(vector) : ir::space::private_;
-    return fmt::format("({})&{}", pointer_type(space, !n.place, n.type->element->name),
+    return fmt::format("({})&{}", context_.types.pointer_name(space, !n.place, n.type->element->name),
                        within(print(vector), binding_power::prefix));
 }
 

@@ -36,7 +36,6 @@ public:
     /// Without the suffix of a small constant.
     std::string loose(ir::id each) { return relaxed(each).text; }
 
-    static std::string pointer_type(ir::space space, bool read_only, const std::string& element);
     static const char* sign(ir::op kind);
 
 private:

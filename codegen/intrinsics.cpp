@@ -38,7 +38,9 @@ constexpr replacement mad_sat_of_ints{
 // NVIDIA's `lgamma_r` gives 0 for a positive sign.
 constexpr replacement gamma_sign{"gamma_sign", "int{1}", "{0} x",
                                  "const {0} whole = floor(x), sign = 1 + 2 * fmod(whole, ({0})(2));\n"
-                                 "    return convert_int{1}_sat(x > 0 ? ({0})(1) : x == whole ? ({0})(0) : sign);"};
+                                 "    return convert_int{1}(x > 0 ? ({0})(1) : x > whole ? sign : ({0})(0));"};
+
+constexpr replacement nan_to_zero{"nan_to_zero", "{0}", "{0} x", "return isnan(x) ? ({0})(0) : x;"};
 
 const char* define(const primitive_context& context, const replacement& text, ir::type_ref type) {
     const std::string name = fmt::format("{}_{}", text.name, type->name);
@@ -68,6 +70,13 @@ ir::id lower_intrinsic(const primitive_context& context, ir::node call) {
     if (const replacement* text = replacement_for(call.name, call.type->lane()))
         call.name = define(context, *text, call.type);
     return out.add(std::move(call));
+}
+
+ir::id lower_saturation(const primitive_context& context, ir::node conversion) {
+    ir::id& x = conversion.operands[0];
+    if (const ir::type_ref type = context.out.type_of(x); context.device.saturates_nan && type->lane()->is_floating())
+        x = context.out.intrinsic(define(context, nan_to_zero, type), type, {x});
+    return context.out.add(std::move(conversion));
 }
 
 }  // namespace quoth::detail::codegen

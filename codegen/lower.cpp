@@ -54,7 +54,7 @@ private:
 
     void lower_kernel() {
         inputs_.emplace(out, kernel_, context_.device, form(), true);
-        in_kernel_ = true;
+        in_kernel = true;
         ir::block body = out.nest([&] {
             for (std::size_t i = 0; i < from.kernel.parameters.size(); ++i) declare_parameter(i);
             if (checker_) out.add({.kind = op::declare, .memory = checker_->failed});
@@ -127,12 +127,13 @@ private:
             case op::element: return lower_element(translated(old));
             case op::vouch: return mapped(n.operands[0]);
             case op::intrinsic: return lower_intrinsic(context_, translated(old));
+            case op::saturate: return lower_saturation(context_, translated(old));
             case op::compose: return lower_composition(translated(old));
             case op::call: return lower_call(translated(old));
             case op::count_loop:
             case op::while_loop: return lower_loop(old);
             case op::return_:
-                if (!in_kernel_ || form().widening == widening::none) return copy(old);
+                if (!in_kernel || form().widening == widening::none) return copy(old);
                 return out.add({.kind = op::continue_});
             case op::fence: return lower_fence(context_, translated(old));
             case op::subgroup: return lower_subgroup_op(context_, translated(old));
@@ -286,13 +287,15 @@ private:
     std::vector<std::vector<input>> callee_inputs_;
     std::unordered_map<id, id> parameters_;  ///< The kernel's own, which both copies of a widened body share.
     std::unordered_map<id, id> valid_;       ///< For each checked element, whether its index is in bounds.
-    bool in_kernel_ = false;
 };
 
 }  // namespace
 
 lowered_kernel lower(const analysed_kernel& kernel, const target& device, const variant& form) {
-    return lowering(kernel, device, form).run();
+    lowered_kernel lowered = lowering(kernel, device, form).run();
+    if (device.rusticl) adapt_to_rusticl(lowered);
+    if (device.llvmpipe) adapt_to_llvmpipe(lowered);
+    return lowered;
 }
 
 }  // namespace quoth::detail::codegen

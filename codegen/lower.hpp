@@ -19,4 +19,10 @@ struct lowered_kernel {
 
 lowered_kernel lower(const analysed_kernel& kernel, const target& device, const variant& form);
 
+/// Respells what Rusticl's compiler gets wrong.
+void adapt_to_rusticl(lowered_kernel& kernel);
+
+/// Refuses a kernel that is past llvmpipe's limits, and makes it report the one that shows only as it runs.
+void adapt_to_llvmpipe(lowered_kernel& kernel);
+
 }  // namespace quoth::detail::codegen

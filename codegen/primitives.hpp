@@ -20,6 +20,7 @@ ir::id lower_atomic(const primitive_context& context, ir::node atomic);
 ir::id lower_fence(const primitive_context& context, ir::node fence);
 ir::id lower_subgroup_op(const primitive_context& context, const ir::node& operation);
 ir::id lower_intrinsic(const primitive_context& context, ir::node call);
+ir::id lower_saturation(const primitive_context& context, ir::node conversion);
 
 /// The constraint that passes a scalar of 32 or 64 bits to inline PTX.
 constexpr char ptx_register(ir::type_ref type) {

@@ -24,7 +24,7 @@ public:
           device_(device),
           form_(form),
           plan_(tree_),
-          types_(names_),
+          types_(names_, device),
           context_{tree_,
                    plan_,
                    names_,
@@ -52,7 +52,7 @@ public:
         for (std::size_t i = 0; i < kernel_.bindings.size(); ++i)
             kernel_.bindings[i].name = name_of(tree_.kernel.parameters[i].node);
 
-        std::string head = pragmas() + types_.source(device_.ptx != 0) + tables_;
+        std::string head = pragmas() + types_.source() + tables_;
         for (const helper_set::helper& each : kernel_.helpers.all()) head += each.source + "\n";
         return {head + functions, entry, std::move(kernel_.bindings), std::move(kernel_.sites)};
     }
@@ -90,12 +90,10 @@ private:
 
     std::string parameter_type(const ir::node& n, bool of_kernel) {
         if (n.kind == op::parameter) return of_kernel ? types_.stored_name(n.type) : types_.value_name(n.type);
-        if (n.kind == op::reference)
-            return expression_printer::pointer_type(n.as<ir::space>(), false, types_.stored_name(n.type));
+        if (n.kind == op::reference) return types_.pointer_name(n.as<ir::space>(), false, types_.stored_name(n.type));
         const ir::memory& m = tree_.memory_at(n.memory);
         const bool restricted = of_kernel && std::ranges::count(kernel_.restricted, n.memory) != 0;
-        return expression_printer::pointer_type(m.space, m.read_only, types_.stored_name(n.type)) +
-               (restricted ? " restrict" : "");
+        return types_.pointer_name(m.space, m.read_only, types_.stored_name(n.type)) + (restricted ? " restrict" : "");
     }
 
     std::string function(const ir::function& f, const std::string& head) {

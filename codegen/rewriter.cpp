@@ -31,6 +31,13 @@ ir::block rewriter::rewrite_block(const ir::block& body) {
     return out.nest([&] { return splice(body); });
 }
 
+ir::tree rewriter::rewrite_all() {
+    for (const ir::function& f : from.functions) out.built.functions.push_back(with_body(f, rewrite_block(f.body)));
+    in_kernel = true;
+    out.built.kernel = with_body(from.kernel, rewrite_block(from.kernel.body));
+    return std::move(out.built);
+}
+
 ir::function rewriter::with_body(const ir::function& old, ir::block body) const {
     ir::function made{old.name, old.parameters, std::move(body), old.result, old.effect, old.imported};
     for (ir::parameter& each : made.parameters) each.node = mapped(each.node);

@@ -24,7 +24,13 @@ public:
     ir::id splice(const ir::block& body);
     ir::block rewrite_block(const ir::block& body);
 
+    /// Rewrites every function, and gives up the new tree.
+    ir::tree rewrite_all();
+
 protected:
+    /// Whether the pass has come to the kernel's own body.
+    bool in_kernel = false;
+
     /// Adds what stands for `old`, and returns the node that has its value.
     virtual ir::id rewrite(ir::id old) { return copy(old); }
     ir::id copy(ir::id old);

@@ -95,7 +95,7 @@ private:
                 return fmt::format("const {} {} = {}", declared_type(n), give_name(each, names_.claim(n.name)),
                                    definition);
             }
-            case op::declare: return array_declaration(context_, names_, n.memory) + " = {0}";
+            case op::declare: return array_declaration(context_, names_, n.memory) + (n.number == 0 ? " = {0}" : "");
             case op::advance:
                 return context_.memory_names[static_cast<std::size_t>(n.memory)] + " += " + print_(n.operands[0]);
             case op::store: return store(each);
@@ -314,11 +314,9 @@ std::string print_body(program_context& context, name_table& names, const ir::bl
 
 std::string array_declaration(program_context& context, name_table& names, int memory) {
     const ir::memory& m = context.tree.memory_at(memory);
-    std::size_t align = m.element->align;
-    for (const ir::memory& view : context.tree.memories)
-        if (view.base == memory || (view.sizing == ir::sizing::view && view.of_function && view.space == m.space))
-            align = std::max(align, view.element->align);
-    const std::string type = context.types.stored_name(m.element);
+    const std::size_t align = context.tree.alignment_of(memory);
+    const std::string type =
+        (m.space == ir::space::constant ? "" : context.types.qualifier()) + context.types.stored_name(m.element);
     const std::string& name = context.memory_names[static_cast<std::size_t>(memory)] = names.claim(m.name);
     return fmt::format("{}{} {}[{}]{}", m.space == ir::space::private_ ? "" : std::string(keyword(m.space)) + " ", type,
                        name, m.fixed_size(),

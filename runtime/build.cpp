@@ -247,7 +247,7 @@ std::shared_ptr<const built_program> load_binary(provider_state& on, std::string
     };
     const std::optional<envelope> sealed = unseal(bytes);
     if (!sealed && looks_sealed(bytes)) refuse("is damaged or cut short");
-    if (!sealed && on.device.is_rusticl)
+    if (!sealed && on.device.target.rusticl)
         refuse("is not from binary(), and Rusticl aborts on one that it does not know");
     if (sealed && sealed->key != on.device.identity)
         refuse(fmt::format("is for {}, not {}", sealed->key, on.device.identity));

@@ -105,8 +105,10 @@ device_state::device_state(cl_device_id handle) : id(handle), described(*this) {
         has_extension(d, "cl_khr_int64_base_atomics") && has_extension(d, "cl_khr_int64_extended_atomics");
 
     is_cpu = d.type == device_type::cpu;
-    is_rusticl = d.platform == "rusticl";
     usable_at_exit = d.platform != "Oclgrind";
+    target.rusticl = d.platform == "rusticl";
+    target.llvmpipe = target.rusticl && is_cpu;
+    target.saturates_nan = target.rusticl || d.platform == "Oclgrind";
     is_nvidia = d.platform == "NVIDIA CUDA" && has_extension(d, "cl_nv_device_attribute_query");
     if (is_nvidia) {
         const auto capability = static_cast<int>(10 * native.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
@@ -133,7 +135,7 @@ device_state::device_state(cl_device_id handle) : id(handle), described(*this) {
 
 // Rusticl's clFinish waits only for what was queued since the last flush.
 cl_int device_state::finish(const cl::CommandQueue& queue) const {
-    const cl_int status = is_rusticl ? clEnqueueMarkerWithWaitList(queue(), 0, nullptr, nullptr) : CL_SUCCESS;
+    const cl_int status = target.rusticl ? clEnqueueMarkerWithWaitList(queue(), 0, nullptr, nullptr) : CL_SUCCESS;
     return status == CL_SUCCESS ? clFinish(queue()) : status;
 }
 

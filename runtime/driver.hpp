@@ -46,7 +46,6 @@ struct device_state {
     bool out_of_order = false;
     bool is_nvidia = false;
     bool is_cpu = false;
-    bool is_rusticl = false;
     bool usable_at_exit = true;  ///< Oclgrind has freed its own state by then, and a call corrupts the heap.
     std::string identity;        ///< Tells apart all that could make a binary unfit.
     /// `clCreateBufferNV`, if the device has it. It can place a buffer in the host's memory.

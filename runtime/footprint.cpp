@@ -101,4 +101,11 @@ void report_fault(const std::string& kernel, const codegen::check_site& site, co
          remedy);
 }
 
+void report_cut_loops(const std::string& kernel, location where) {
+    fail(failure::kernel,
+         fmt::format("kernel \"{}\" has wrong results: llvmpipe ends an item's loops after 65,535 rounds in all",
+                     kernel),
+         where, "Share the work among more items or launches, or use another driver, such as PoCL.");
+}
+
 }  // namespace quoth::detail

@@ -13,4 +13,7 @@ void check_footprint(const kernel_state& kernel, const codegen::facts& facts, co
 [[noreturn]] void report_fault(const std::string& kernel, const codegen::check_site& site,
                                const codegen::fault_record& fault, const range_spec& range);
 
+/// Raises the `kernel_error` for a `fault_record` with `loops_cut`.
+[[noreturn]] void report_cut_loops(const std::string& kernel, location where);
+
 }  // namespace quoth::detail

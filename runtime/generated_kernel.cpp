@@ -35,6 +35,8 @@ public:
           options_(std::move(options)),
           eager_(eager) {
         options_.checked = options_.checked || checks_everything();
+        // llvmpipe vectorises across items by itself, and rations the rounds of loops.
+        options_.widen = options_.widen && !on.device.target.llvmpipe;
         takes_lower_bounds = true;
         describe_parameters();
         check_features(where);
@@ -42,7 +44,7 @@ public:
     }
 
     launch_plan plan(const range_spec& asked, const resolved_list& arguments, location where) override {
-        launch_plan made{.range = asked, .needs_staging = options_.checked};
+        launch_plan made{.range = asked};
         range_spec& range = made.range;
         group_limits limits{kernel_->tree.required_group,
                             facts_.cooperative,
@@ -67,6 +69,8 @@ public:
             range = asked;
             settle_group(*this, range, limits, where);
         }
+        made.needs_staging = options_.checked ||
+                             std::ranges::count(made.program->bindings, source::faults, &codegen::binding::from) != 0;
         latest.store(made.program, std::memory_order_release);
         return made;
     }
@@ -106,6 +110,7 @@ public:
             codegen::fault_record fault{};
             check(clEnqueueReadBuffer(reader(), faults(), CL_TRUE, 0, sizeof fault, &fault, 0, nullptr, nullptr),
                   "reading a check's result", where);
+            if (fault.loops_cut != 0) report_cut_loops(kernel, where);
             if (fault.claimed != 0) report_fault(kernel, sites.at(static_cast<std::size_t>(fault.site)), fault, range);
         });
     }

@@ -88,6 +88,8 @@ const device& sequence::device() const { return state_->owner->device.described;
 
 device_kind sequence::kind() const {
     if (const int imitated = state_->owner->imitated; imitated >= 0) return static_cast<device_kind>(imitated);
+    // It runs a group's items in the lanes of its vectors, as a GPU does, and has no time for a CPU's long loops.
+    if (state_->owner->device.target.llvmpipe) return device_kind::gpu;
     return device().type == device_type::cpu ? device_kind::cpu
            : device().groups_progress        ? device_kind::nvidia
                                              : device_kind::gpu;

@@ -42,6 +42,17 @@ function(quoth_race_test topic filter)
         FAIL_REGULAR_EXPRESSION "data race;Invalid (read|write);divergence;OCLGRIND;test cases: +0 " TIMEOUT 900)
 endfunction()
 
+# quoth_rusticl_test(topic filter) runs them on Rusticl, as `<topic>.rusticl`, to guard what is worked round for it.
+find_file(QUOTH_RUSTICL rusticl.icd PATHS /etc/OpenCL/vendors)
+function(quoth_rusticl_test topic filter)
+    if(NOT QUOTH_RUSTICL OR QUOTH_SANITIZE)
+        return()
+    endif()
+    add_test(NAME ${topic}.rusticl COMMAND test_${topic} ${filter})
+    set_tests_properties(${topic}.rusticl PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 " TIMEOUT 900
+        ENVIRONMENT "${QUOTH_TEST_ENVIRONMENT};QUOTH_DEVICE=rusticl;RUSTICL_ENABLE=llvmpipe;LP_CL=1")
+endfunction()
+
 foreach(folder language runtime drivers algorithm package examples manual bench)
     add_subdirectory(${folder})
 endforeach()

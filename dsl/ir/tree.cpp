@@ -16,6 +16,15 @@ int tree::storage_of(int index) const {
     return memory_at(index).sizing == sizing::view ? memory_at(index).base : index;
 }
 
+std::size_t tree::alignment_of(int index) const {
+    const memory& m = memory_at(index);
+    std::size_t align = m.element->align;
+    for (const memory& view : memories)
+        if (view.base == index || (view.sizing == sizing::view && view.of_function && view.space == m.space))
+            align = std::max(align, view.element->align);
+    return align;
+}
+
 id tree::root_of(id place) const {
     while ((*this)[place].kind == op::member || (*this)[place].kind == op::subscript)
         place = (*this)[place].operands[0];

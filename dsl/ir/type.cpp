@@ -105,6 +105,12 @@ std::vector<std::size_t> parts_by_offset(type_ref whole) {
     return order;
 }
 
+bool is_packed(type_ref record) {
+    return std::ranges::any_of(record->fields, [&](const field& each) {
+        return each.offset % each.type->align != 0 || each.type->align > record->align;
+    });
+}
+
 bool contains(type_ref whole, type_ref wanted) {
     if (whole == wanted) return true;
     if (whole->element != nullptr) return contains(whole->element, wanted);

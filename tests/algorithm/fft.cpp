@@ -53,7 +53,7 @@ TEST_CASE("fft takes long rows, in one pass or several") {
     for_each_shape([](const provider& p) {
         check_transform<float>(p, 19, 2048);
         check_transform<float>(p, 1, 1 << 21);
-        check_transform<double>(p, 2, 5000);
+        if (!lacks(&device::has_double)) check_transform<double>(p, 2, 5000);
     });
 }
 

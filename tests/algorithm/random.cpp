@@ -4,6 +4,7 @@
 #include <quoth/algorithm/search.hpp>
 
 TEST_CASE_TEMPLATE("uniform numbers are those of philox, in any slice", T, float, double) {
+    if (sizeof(T) == 8 && lacks(&device::has_double)) return;
     const provider p = default_provider();
     const std::uint64_t seed = 0x123456789abcdef;
     const auto wanted = after(std::vector<T>(1001), [&](_1D, array<T> a) {
@@ -25,10 +26,11 @@ TEST_CASE("the first uniform float comes from Philox's published value" * doctes
 }
 
 TEST_CASE_TEMPLATE("normal numbers have the right moments and tails", T, float, double) {
+    if (sizeof(T) == 8 && lacks(&device::has_double)) return;
     const auto x = default_provider().alloc<T>(1 << 20);
     random_normal(x, 7);
     const auto n = static_cast<double>(x.size());
-    CHECK(std::abs(reduce(x, 0.0) / n) < 0.004);
-    CHECK(std::abs(reduce(mapped(std::multiplies<>{}, x, x), 0.0) / n - 1) < 0.006);
+    CHECK(std::abs(reduce(x, T{0}) / n) < 0.004);
+    CHECK(std::abs(reduce(mapped(std::multiplies<>{}, x, x), T{0}) / n - 1) < 0.006);
     CHECK(std::abs(static_cast<double>(count_if(x, [](auto v) { return abs(v) > 2; })) / n - 0.0455) < 0.001);
 }

@@ -54,6 +54,7 @@ TEST_CASE("a scan of a type that holds floats keeps its order" * doctest::test_s
 }
 
 TEST_CASE("status words from earlier calls are never taken for new ones") {
+    if (lacks(&device::has_atomics64)) return;
     const provider p(default_provider().device());
     if (p.device().type == device_type::cpu) detail::imitate(p, detail::device_kind::nvidia);
     const auto ones = p.filled(1, 40'000), twos = p.filled(2, 40'000), out = p.alloc<int>(40'000);

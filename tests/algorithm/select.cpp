@@ -98,6 +98,7 @@ TEST_CASE("histogram overwrites its counts, and skips what is out of range" * do
 }
 
 TEST_CASE("histogram skips negative bytes, and 64-bit indices that would wrap") {
+    if (lacks(&device::has_atomics64)) return;
     const provider p = default_provider();
     const auto counts = p.alloc<std::uint64_t>(256);
     histogram(p.upload(std::vector<std::int8_t>{-1, 1, 1}), counts);

@@ -11,14 +11,10 @@ bool under_oclgrind() { return has(default_provider().device().platform, "Oclgri
 void for_each_shape(const std::function<void(const provider&)>& test) {
     using enum detail::device_kind;
     const provider p(default_provider().device());
-    // A CPU's driver runs groups in order, which is all that looking back needs.
-    const bool on_cpu = p.device().type == device_type::cpu || under_oclgrind();
+    // A CPU's driver runs groups in order, which is all that looking back needs. llvmpipe counts as a GPU.
+    const bool on_cpu = (p.device().type == device_type::cpu && !on_llvmpipe()) || under_oclgrind();
     for (const auto& [kind, name] : {std::pair{cpu, "a CPU's"}, {gpu, "any GPU's"}, {nvidia, "NVIDIA's"}}) {
         if (!on_cpu && (kind == cpu || (kind == nvidia && !p.device().groups_progress))) continue;
-        if (kind == nvidia && !p.device().has_atomics64) {
-            MESSAGE("skipped: NVIDIA's shapes need 64-bit atomics");
-            continue;
-        }
         const std::string shape = name;
         CAPTURE(shape);
         detail::imitate(p, kind);

@@ -73,6 +73,7 @@ TEST_CASE("sorts are stable at every size, descending and with a comparator" * d
 TEST_CASE("-0.0 equals 0.0, and NaNs go last in both directions") {
     for_each_shape([](const provider& p) {
         check_order(p, awkward_reals<float>(20'011), std::less<float>{}, nans_last(std::less<>{}));
+        if (lacks(&device::has_double)) return;
         check_order(p, awkward_reals<double>(20'011), std::greater<>{}, nans_last(std::greater<>{}));
     });
 }
@@ -90,7 +91,7 @@ TEST_CASE("floats with no -0.0 and no NaN come back with their own bits") {
                                      std::as_bytes(std::span(host))));
         };
         check(awkward_reals<float>(3000), std::greater<>{});
-        check(awkward_reals<double>(3000), std::less<>{});
+        if (!lacks(&device::has_double)) check(awkward_reals<double>(3000), std::less<>{});
     });
 }
 
@@ -109,7 +110,7 @@ TEST_CASE("floats with no values keep equal ones in their order too") {
 
 TEST_CASE("keys may be tuples, and keys or values too large for a tile") {
     for_each_shape([](const provider& p) {
-        std::vector<std::tuple<std::int16_t, double>> rows;
+        std::vector<std::tuple<std::int16_t, std::int64_t>> rows;
         for (const int x : noise(9001, -500, 500)) rows.emplace_back(x % 7, x / 3);
         check_order(p, rows, std::less<>{}, std::less<>{});
 

@@ -75,10 +75,6 @@ TEST_CASE("each refusal is made under a cap on time and memory") {
 
 TEST_CASE("a group shrinks until its private memory fits, where a full one would crash PoCL") {
     const provider p = default_provider();
-    if (p.device().platform == "rusticl") {
-        MESSAGE("skipped: Rusticl does not finish a kernel with a private array of 128 KiB");
-        return;
-    }
     const auto kernel = p.compile(with_private_ints(1 << 15)).kernel;
     CHECK(kernel.info().private_bytes >= 1 << 17);
     ints a(64);

@@ -109,6 +109,7 @@ TEST_CASE("spectrum agrees with a direct transform") {
 }
 
 TEST_CASE("conjugate_gradients leaves a small residual, and reads back only between batches") {
+    if (lacks(&device::has_double)) return;
     constexpr int side = 37;
     const outcome said = run(fmt::format("QUOTH_TRACE=trace conjugate_gradients --side {} --output x", side));
     const doubles x = numbers_in("x");

@@ -13,6 +13,7 @@ double painted_share(const std::string& name) {
 }  // namespace
 
 TEST_CASE("nbody gives the published energies of the outer planets") {
+    if (lacks(&device::has_double)) return;
     CHECK(run("nbody --side 64").out == "energy before -0.169075164\nenergy after -0.169087605\n");
     CHECK(painted_share("nbody.png") > 0.01);
 }
@@ -77,10 +78,10 @@ TEST_CASE("cavity is within 0.01 of Ghia, Ghia and Shin's table") {
 TEST_CASE("progress is shown on a terminal, and nowhere else") {
     const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
     REQUIRE((terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0));
-    run(fmt::format("nbody --steps 4 --side 64 2>{}", ptsname(terminal)));
+    run(fmt::format("nbody --stars 8 --steps 4 --side 64 2>{}", ptsname(terminal)));
     std::string shown;
     for (char c = 0; read(terminal, &c, 1) == 1;) shown += c;
     close(terminal);
     CHECK(has(shown, "simulating 75%"));
-    CHECK(!has(run("nbody --steps 4 --side 64").errors, "%"));
+    CHECK(!has(run("nbody --stars 8 --steps 4 --side 64").errors, "%"));
 }

@@ -1,5 +1,7 @@
 quoth_tests(language rule.cpp types.cpp builtins.cpp groups.cpp mistakes.cpp text.cpp)
 quoth_race_test(language --source-file=*.cpp)
+# It takes minutes to build the kernels of builtins.cpp.
+quoth_rusticl_test(language --source-file-exclude=*/builtins.cpp)
 
 # GCC and Clang trace operands in opposite orders and word their errors differently, so some tests use both.
 find_program(QUOTH_CLANG NAMES clang++-16 DOC "A second compiler for the tests of the language")

@@ -119,7 +119,7 @@ void real_functions(table<T>& t, val<T> x, val<T> y, val<T> z, val<T> s, val<T> 
     AS(rsqrt, (y), 1 / sqrtl(y), 2), AS(degrees, (z), z * 180 / pi, 4), AS(radians, (z), z * pi / 180, 4);
     AS(nextafter, (y, z), std::nextafter(static_cast<detail::lane_t<T>>(y), static_cast<detail::lane_t<T>>(z)), 0);
     AS(mix, (y, z, x), y + (z - y) * x, 8), AS(sign, (z), (z > 0) - (z < 0), 0), AS(step, (y, z), z < y ? 0 : 1, 0);
-    AS(smoothstep, (0, 1, x), x * x * (3 - 2 * x), 8), AS(select, (x, y, z > 0), z > 0 ? y : x, 0);
+    AS(smoothstep, (0.0F, 1.0F, x), x * x * (3 - 2 * x), 8), AS(select, (x, y, z > 0), z > 0 ? y : x, 0);
 
     var<T> part;
     var<detail::shaped_t<T, int>> whole;

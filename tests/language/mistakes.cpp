@@ -221,7 +221,8 @@ TEST_CASE("the deepest nesting, a long chain of cases and a long expression all 
     CHECK(after(ints{3, 299, 1, 5, 2}, [](_1D, array<int> a) {
               int level = 0;
               nest(
-                  200, [&](const auto& inner) { if_(a[0] != 1000 + ++level, inner); }, [&] { a[0] = 4; });
+                  on_llvmpipe() ? 63 : 200, [&](const auto& inner) { if_(a[0] != 1000 + ++level, inner); },
+                  [&] { a[0] = 4; });
               const val<int> key = a[1];
               if_chain chain = if_(key == 0, [] {});
               for (int i = 1; i < 300; ++i) chain = if_chain(chain).else_if(key == i, [&] { a[1] = -i; });
@@ -236,10 +237,11 @@ TEST_CASE("the deepest nesting, a long chain of cases and a long expression all 
 }
 
 TEST_CASE("arms whose conditions need statements do not add to the depth") {
-    CHECK(after(ints{0, 150, 20, 0, 0}, [](_1D, array<int> a) {
+    const int depth = on_llvmpipe() ? 31 : 150;
+    CHECK(after(ints{0, depth, 20, 0, 0}, [&](_1D, array<int> a) {
               var<int> tests;
               nest(
-                  150, [&](const auto& inner) { if_(a[0] != 0, [] {}).else_if(++tests <= a[1], inner); },
+                  depth, [&](const auto& inner) { if_(a[0] != 0, [] {}).else_if(++tests <= a[1], inner); },
                   [&] { a[1] = -tests; });
               for (const int arms : {30, 15}) {
                   tests = 0;
@@ -248,7 +250,7 @@ TEST_CASE("arms whose conditions need statements do not add to the depth") {
                       chain = if_chain(chain).else_if(++tests == a[2], [&] { a[3] += 100 * i + tests; });
                   if_chain(chain).else_([&] { a[4] += tests; });
               }
-          }) == ints{0, -150, 20, 2020, 15});
+          }) == ints{0, -depth, 20, 2020, 15});
 }
 
 TEST_CASE("no pass recurses as deep as an expression is long") {

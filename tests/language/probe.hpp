@@ -77,22 +77,6 @@ private:
     array<std::uint8_t> out_;
 };
 
-/// Whether a test has to be skipped for want of a feature; it says so.
-inline bool lacks(bool device::*feature) {
-    const bool missing = !(default_provider().device().*feature);
-    if (missing)
-        MESSAGE("skipped: the device has no ",
-                std::string(feature == &device::has_double ? "doubles" : "64-bit atomics"));
-    return missing;
-}
-
-/// Whether a check has to be skipped because Oclgrind's own built-in function is wrong; it says so.
-inline bool oclgrind_fails_at(const std::string& what) {
-    const bool simulated = default_provider().device().platform == "Oclgrind";
-    if (simulated) MESSAGE("skipped: Oclgrind miscomputes ", what);
-    return simulated;
-}
-
 inline std::size_t occurrences(std::string_view text, std::string_view part) {
     std::size_t count = 0;
     for (std::size_t at = text.find(part); at != std::string_view::npos; at = text.find(part, at + 1)) ++count;

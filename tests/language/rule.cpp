@@ -91,7 +91,8 @@ TEST_CASE("promotions, conversions and wrap-around are C++'s") {
         t.equal(narrow *= 1.5f, uint8_t{67});
         t.equal(saturate_cast<uint8_t>(t.given(300)), uint8_t{255});
         t.equal(saturate_cast<int8_t>(t.given(-1e9f)), int8_t{-128});
-        if (!oclgrind_fails_at("convert_int_sat of NaN")) t.equal(saturate_cast<int>(t.given(std::nanf(""))), 0);
+        t.equal(saturate_cast<int>(t.given(std::nanf(""))), 0);
+        t.equal(saturate_cast<short2>(t.given(float2{std::nanf(""), -1e9f})), short2{0, INT16_MIN});
         t.equal(bit_cast<int>(t.given(1.0f)), 0x3f800000);
     });
 }

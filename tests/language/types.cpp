@@ -100,10 +100,22 @@ TEST_CASE("tuples, arrays, vectors and complex numbers are parameters too") {
     CHECK(got[1] == sent);
 }
 
-TEST_CASE("packed, over-aligned and oddly named members lie where the host has them") {
+TEST_CASE("packed members lie where the host has them, and only llvmpipe refuses to copy such a struct") {
+    CHECK(after(std::vector<packed>{{1, 2, 3}, {4, 5, 6}}, [](_1D, array<packed> a) {
+              a[1].second += a[0].second * a[1].third;
+          }) == std::vector<packed>{{1, 2, 3}, {4, 17, 6}});
+    const std::string refusal = message_of<device_error>([] {
+        probe::run([](probe& t) {
+            const auto tight = t.given(packed{1, 2, 3});
+            t.equal(make<packed>(tight.third, tight.second + 5, tight.first), packed{3, 7, 1});
+            t.equal(bit_cast<std::array<std::uint8_t, 7>>(tight), {1, 2, 0, 0, 0, 3, 0});
+        });
+    });
+    CHECK((on_llvmpipe() ? has(refusal, "copies a packed struct") : refusal.empty()));
+}
+
+TEST_CASE("over-aligned and oddly named members lie where the host has them") {
     probe::run([](probe& t) {
-        const auto tight = t.given(packed{1, 2, 3});
-        t.equal(make<packed>(tight.third, tight.second + 5, tight.first), packed{3, 7, 1});
         const auto loose = t.given(spaced{1, 2});
         t.equal(make<spaced>(loose.second, loose.first), spaced{2, 1});
         const auto odd = t.given(clashing<short>{1, 2, 3, 4});
@@ -111,7 +123,6 @@ TEST_CASE("packed, over-aligned and oddly named members lie where the host has t
         t.equal(val<body>(sample), sample);
         t.equal(constant_array<body>{body{}, sample}[t.given(1)], sample);
         t.equal(var<body>(), body{});
-        t.equal(bit_cast<std::array<std::uint8_t, 7>>(tight), {1, 2, 0, 0, 0, 3, 0});
     });
 }
 

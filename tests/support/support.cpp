@@ -1,3 +1,13 @@
 #include "support.hpp"
 
 bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+bool lacks(bool device::*feature) {
+    const bool missing = !(default_provider().device().*feature);
+    if (missing)
+        MESSAGE("skipped: the device has no ",
+                std::string(feature == &device::has_double ? "doubles" : "64-bit atomics"));
+    return missing;
+}
+
+bool on_llvmpipe() { return default_device().platform == "rusticl" && default_device().type == device_type::cpu; }

@@ -45,3 +45,9 @@ std::string message_of(Action action) {
 }
 
 bool has(std::string_view text, std::string_view part);
+
+/// Whether a test has to be skipped for want of a feature; it says so.
+bool lacks(bool device::*feature);
+
+/// Whether the default device is Rusticl's CPU, which has lower limits than the others.
+bool on_llvmpipe();

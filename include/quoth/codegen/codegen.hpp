@@ -51,6 +51,7 @@ struct check_site {
 struct fault_record {
     std::int64_t claimed, site, value, first, count;
     std::array<std::int64_t, 3> item;  ///< In OpenCL's order.
+    std::int64_t loops_cut;            ///< Set if llvmpipe has ended a loop early.
 };
 
 struct program {
@@ -60,6 +61,7 @@ struct program {
     std::vector<check_site> sites;
 };
 
+/// Raises a `device_error` for what the target would compute wrongly.
 program generate(const analysed_kernel& kernel, const target& device = {}, const variant& form = {});
 
 /// `wanted`, or something close to it that OpenCL C takes as a name.

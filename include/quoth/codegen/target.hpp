@@ -10,6 +10,10 @@ struct target {
     int ptx = 0;
     /// NVIDIA's compiler leaves the fourth, unused lane of a 3-vector out of constant data, and so shifts the rest.
     bool misplaces_triples = false;
+    /// Rusticl and Oclgrind saturate a NaN to a limit, where OpenCL has 0.
+    bool saturates_nan = false;
+    /// Mesa's compiler, and its CPU back end. Each has a pass of its own.
+    bool rusticl = false, llvmpipe = false;
 
     [[nodiscard]] int subgroup_size() const { return ptx != 0 ? 32 : 1; }
 };

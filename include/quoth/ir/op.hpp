@@ -62,7 +62,7 @@ enum class op : std::uint8_t {
 
     // Statements.
     variable,    ///< Declares a place, with the operand as its first value.
-    declare,     ///< Declares memory, a private array.
+    declare,     ///< Declares memory, a private array: of zeros, unless number is set.
     named,       ///< Gives the operand the `name`. Dropped if unused.
     advance,     ///< Moves memory forward by the operand, a count of elements.
     store,       ///< Operands: place, value.

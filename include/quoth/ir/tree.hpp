@@ -120,6 +120,8 @@ struct tree {
 
     /// The array whose bytes `index` names: itself, unless it is a view.
     [[nodiscard]] int storage_of(int index) const;
+    /// What a declared array needs for its elements, and for any view that may be taken of it.
+    [[nodiscard]] std::size_t alignment_of(int index) const;
     /// The `variable`, `reference` or `element` of which `place` is a part.
     [[nodiscard]] id root_of(id place) const;
     [[nodiscard]] space space_of(id place) const;

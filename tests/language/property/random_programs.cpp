@@ -156,6 +156,7 @@ private:
 }  // namespace
 
 TEST_CASE("random programs mean on the device what they mean in C++") {
+    if (lacks(&device::has_double)) return;
     const std::uint64_t seed = setting("QUOTH_SEED", 1), count = setting("QUOTH_PROGRAMS", 200);
     std::uint64_t done = 0, widened = 0;
     for (std::uint64_t next = seed; done < count; ++next) {

@@ -1,0 +1,117 @@
+// Each of these was seen in Mesa 22.3.
+#include "lower.hpp"
+#include "passes.hpp"
+#include "rewriter.hpp"
+
+#include <map>
+
+namespace quoth::detail::codegen {
+namespace {
+
+using ir::id;
+using ir::op;
+
+/// An initialiser becomes a store for each byte, and 4 KiB of those take 20 s to build.
+constexpr std::size_t longest_initialiser = 64;
+
+class respelling : public rewriter {
+public:
+    explicit respelling(const ir::tree& kernel) : rewriter(kernel) {
+        for (int memory = 0; memory < static_cast<int>(from.memories.size()); ++memory) align_by_type(memory);
+    }
+
+private:
+    // The `aligned` attribute of an array is ignored, so it is declared as wider words, and reached through a view.
+    void align_by_type(int memory) {
+        const ir::memory& m = from.memory_at(memory);
+        if (m.sizing != ir::sizing::fixed || m.space == ir::space::constant) return;
+        const std::size_t word = std::min<std::size_t>(from.alignment_of(memory), 8);
+        if (word <= m.element->align) return;
+        ir::memory view = m;
+        view.sizing = ir::sizing::view;
+        view.base = memory;
+        views_.emplace(memory, out.add_memory(std::move(view)));
+        ir::memory& words = out.built.memories[static_cast<std::size_t>(memory)];
+        words.element = ir::integer_type(word, false);
+        words.extents = {static_cast<std::int64_t>((bytes_of(m) + word - 1) / word)};
+    }
+
+    static std::size_t bytes_of(const ir::memory& m) {
+        return static_cast<std::size_t>(m.fixed_size()) * m.element->size;
+    }
+
+    id rewrite(id old) override {
+        const ir::node& n = from[old];
+        if (n.kind == op::declare) return declare(n.memory);
+        if (n.kind == op::print) return print(translated(old));
+        if (n.kind == op::intrinsic && has_second_result(n)) return call_with_variable(translated(old));
+        ir::node made = translated(old);
+        if (const auto view = views_.find(n.memory); view != views_.end()) {
+            made.memory = view->second;
+        } else if (n.kind == op::reinterpret && n.type->count != out.type_of(made.operands[0])->count) {
+            // Of a constant, this aborts the compiler.
+            made.operands[0] = in_variable(made.operands[0]);
+        } else if (n.kind == op::subscript && is_in_argument(n.operands[0])) {
+            // So does an index into an argument.
+            made.operands[0] = in_variable(made.operands[0]);
+        } else {
+            return copy(old);
+        }
+        return out.add(std::move(made));
+    }
+
+    /// As `sincos` has; an atomic's place comes first.
+    [[nodiscard]] bool has_second_result(const ir::node& call) const {
+        return call.operands.size() > 1 && from[call.operands.back()].place;
+    }
+
+    // No built-in function takes a pointer to a volatile result.
+    id call_with_variable(ir::node call) {
+        const id place = call.operands.back(), variable = out.variable(out.zero(out.type_of(place)));
+        call.operands.back() = variable;
+        const id result = out.add(std::move(call));
+        out.store(place, out.load(variable));
+        return result;
+    }
+
+    id in_variable(id value) { return out.load(out.variable(value)); }
+
+    [[nodiscard]] bool is_in_argument(id part) const {
+        while (from[part].kind == op::member) part = from[part].operands[0];
+        return from[part].kind == op::parameter;
+    }
+
+    id declare(int memory) {
+        const ir::memory& m = out.built.memory_at(memory);
+        const bool by_loop = bytes_of(m) > longest_initialiser;
+        const id declared = out.add({.kind = op::declare, .memory = memory, .number = by_loop ? 1U : 0U});
+        if (by_loop)
+            out.count(out.integer(0), out.integer(m.fixed_size()),
+                      [&](id k) { out.store(out.element(memory, k), out.zero(m.element)); });
+        return declared;
+    }
+
+    // `%%` is printed as it stands.
+    id print(ir::node call) {
+        std::string format = from.texts[call.number];
+        auto operand = call.operands.begin();
+        for (std::size_t at = format.find('%'); at != std::string::npos; at = format.find('%', at + 2), ++operand) {
+            if (format[at + 1] != '%') continue;
+            format[at + 1] = 'c';
+            operand = call.operands.insert(operand, out.integer('%'));
+        }
+        call.number = out.add_text(std::move(format));
+        return out.add(std::move(call));
+    }
+
+    std::map<int, int> views_;
+};
+
+}  // namespace
+
+void adapt_to_rusticl(lowered_kernel& kernel) {
+    kernel.tree = respelling(kernel.tree).rewrite_all();
+    prune(kernel.tree);
+}
+
+}  // namespace quoth::detail::codegen
