@@ -44,6 +44,9 @@ private:
         const ir::node& n = from[old];
         if (n.kind == op::declare) return declare(n.memory);
         if (n.kind == op::print) return print(translated(old));
+        if (n.kind == op::convert) return converted(mapped(n.operands[0]), n.type);
+        if (n.kind == op::choose && std::ranges::any_of(n.blocks, [&](auto& side) { return is_byte(side.result); }))
+            return choose_in_ints(n);
         if (n.kind == op::intrinsic && has_second_result(n)) return call_with_variable(translated(old));
         ir::node made = translated(old);
         if (const auto view = views_.find(n.memory); view != views_.end()) {
@@ -58,6 +61,35 @@ private:
             return copy(old);
         }
         return out.add(std::move(made));
+    }
+
+    // The optimiser goes wrong where a constant meets an integer that was widened from 8 bits or to 64. So the widening
+    // is hidden behind the launch's offset, which it cannot know to be always 0.
+    id converted(id value, ir::type_ref to) {
+        const ir::type_ref narrow = out.type_of(value)->lane(), wide = to->lane();
+        const id result = out.convert(value, to);
+        const bool misleads = wide->is_integer() && !narrow->is_floating() && narrow->size < wide->size &&
+                              (narrow->size == 1 || wide->size == 8);
+        if (!misleads || out.known(result)) return result;
+        const id zero = out.intrinsic("get_global_offset", ir::ulong_type(), {out.integer(0)});
+        return out.convert(out.binary(op::bit_or, result, out.convert(zero, wide)), to);
+    }
+
+    [[nodiscard]] bool is_byte(id each) const {
+        if (each == ir::none) return false;
+        const ir::node& n = from[each];
+        const bool is_test = ir::is_comparison(n.kind) || n.kind == op::logical_not || n.kind == op::constant ||
+                             (n.kind == op::choose && n.type->is_boolean());
+        return n.type->is_scalar() && n.type->size == 1 && !is_test;
+    }
+
+    // C's `?:` would widen the bytes by itself.
+    id choose_in_ints(const ir::node& choice) {
+        const auto side = [&](const ir::block& body) {
+            return out.nest([&] { return converted(splice(body), ir::int_type()); });
+        };
+        ir::block if_true = side(choice.blocks[0]), if_false = side(choice.blocks[1]);
+        return out.convert(out.choose(mapped(choice.operands[0]), std::move(if_true), std::move(if_false)), choice.type);
     }
 
     /// As `sincos` has; an atomic's place comes first.

@@ -157,6 +157,21 @@ TEST_CASE("a write is kept when only a copy of its struct, or an atomic, reads i
           }) == std::vector<reals>{{0.5F, 2}, {0.25F, 3}, {2.5F, 3.25F}});
 }
 
+TEST_CASE("a widened integer meets a constant") {
+    using longs = std::vector<std::int64_t>;
+    CHECK(after(longs{-635, 0, 0, 0, 0, 0}, [](_1D, array<std::int64_t> a) {
+              const val<int> x = a[0];
+              const auto bytes = a.as<std::uint8_t>();
+              a[1] = x <= std::int64_t{765};
+              a[2] = x % std::int64_t{2};
+              a[3] = cond(x > 0, cast<int>(bytes[0]), 300);
+              a[4] = cond(x > 0, bytes[1], std::uint8_t{200});
+              var<int> own = 7;
+              if_(x > 0, [&] { own = bytes[2]; });
+              a[5] = own;
+          }) == longs{-635, 1, -1, 300, 200, 7});
+}
+
 TEST_CASE("a constant changes its number of lanes") {
     CHECK(after(std::vector<uint2>(2), [](_1D, array<uint2> a) {
               a[0] = bit_cast<uint2>(val<std::uint64_t>(0x200000001));

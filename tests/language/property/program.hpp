@@ -8,12 +8,19 @@
 
 namespace property {
 
-using scalar = std::variant<bool, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, int, unsigned, std::int64_t,
-                            std::uint64_t, float, double>;
+template <class... Reals>
+using integer_or = std::variant<bool, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, int, unsigned,
+                                std::int64_t, std::uint64_t, Reals...>;
+#ifdef PROPERTY_WITHOUT_DOUBLES
+using scalar = integer_or<float>;
+#else
+using scalar = integer_or<float, double>;
+#endif
 
 /// The index of an alternative of `scalar`, or `record_type`.
 using type_id = std::size_t;
 inline constexpr type_id scalar_types = std::variant_size_v<scalar>, record_type = scalar_types;
+using widest_real = std::variant_alternative_t<scalar_types - 1, scalar>;
 template <class T>
 inline constexpr type_id id_of = scalar(T{}).index();
 
@@ -33,7 +40,7 @@ struct inner_record {
 /// Has one member of each scalar type, two that can be subscripted, and padding.
 struct record {
     bool flag;
-    double f64;
+    widest_real f64;
     std::int8_t i8;
     inner_record inner;
     std::uint16_t u16;

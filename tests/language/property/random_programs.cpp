@@ -60,7 +60,9 @@ public:
           checked_(seed % 16 == 4) {
         engine random(seed);
         // The driver's time grows steeply with the size of a checked kernel.
-        while (programs_.size() < (checked_ ? batch_size / 10 : batch_size)) try_program(random);
+        // Each program's return is a level of llvmpipe's nesting.
+        const std::size_t wanted = batch_size / (checked_ ? 10 : on_llvmpipe() ? 2 : 1);
+        while (programs_.size() < wanted) try_program(random);
     }
 
     /// Runs all programs, in a kernel that is widened or not.
@@ -99,7 +101,7 @@ public:
     }
 
     [[nodiscard]] std::size_t size() const { return programs_.size(); }
-    [[nodiscard]] bool can_widen() const { return !with_loops_; }
+    [[nodiscard]] bool can_widen() const { return !with_loops_ && !on_llvmpipe(); }
 
 private:
     struct run {
@@ -156,7 +158,7 @@ private:
 }  // namespace
 
 TEST_CASE("random programs mean on the device what they mean in C++") {
-    if (lacks(&device::has_double)) return;
+    if (std::is_same_v<widest_real, double> && lacks(&device::has_double)) return;
     const std::uint64_t seed = setting("QUOTH_SEED", 1), count = setting("QUOTH_PROGRAMS", 200);
     std::uint64_t done = 0, widened = 0;
     for (std::uint64_t next = seed; done < count; ++next) {
