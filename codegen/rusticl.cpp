@@ -89,7 +89,8 @@ private:
             return out.nest([&] { return converted(splice(body), ir::int_type()); });
         };
         ir::block if_true = side(choice.blocks[0]), if_false = side(choice.blocks[1]);
-        return out.convert(out.choose(mapped(choice.operands[0]), std::move(if_true), std::move(if_false)), choice.type);
+        return out.convert(out.choose(mapped(choice.operands[0]), std::move(if_true), std::move(if_false)),
+                           choice.type);
     }
 
     /// As `sincos` has; an atomic's place comes first.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <chrono>
 #include <map>
@@ -89,6 +91,22 @@ void report(const std::string& work, double ours, const std::string& peer, doubl
 
 void remark(const std::string& work, const std::string& finding, bool correct) {
     print_row(fmt::format("{} | {} | | | |", work, finding), correct);
+}
+
+void compare_heap(const std::string& what, int count, const std::function<std::any(int)>& make) {
+    const auto in_use = [] {
+        const struct mallinfo2 heap = mallinfo2();
+        return static_cast<double>(heap.uordblks + heap.hblkhd) / 1024;
+    };
+    const auto kib_for = [&](int n) {
+        const double before = in_use();
+        const std::any kept = make(n);
+        return in_use() - before;
+    };
+    kib_for(count);
+    const double small = kib_for(count), large = kib_for(10 * count);
+    remark(fmt::format("heap for {} {}", 10 * count, what),
+           fmt::format("{:.0f} KiB, {:.1f} times that for a tenth as many", large, large / small), small > 0);
 }
 
 benchmark::benchmark(const char* name, std::function<void()> rows) { all_benchmarks().emplace(name, std::move(rows)); }

@@ -3,6 +3,7 @@
 
 #include <quoth/quoth.hpp>
 
+#include <any>
 #include <functional>
 #include <string>
 
@@ -34,6 +35,9 @@ void report(const std::string& work, double ours, const std::string& peer, doubl
 
 /// A row that is not a time, such as a size or an error.
 void remark(const std::string& work, const std::string& finding, bool correct = true);
+
+/// A row for the heap that what `make(count)` returns keeps in use, and for ten times the count.
+void compare_heap(const std::string& what, int count, const std::function<std::any(int)>& make);
 
 /// A global of this type adds rows to the program. They run if `name` holds one of the filters.
 struct benchmark {

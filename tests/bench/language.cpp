@@ -270,15 +270,14 @@ const bench::benchmark histogram("language: histogram", [] {
     });
 });
 
-std::string source_of_steps(int steps) {
+auto quote_steps(int steps) {
     return quote([=](_1D r, array<const float> a, array<float> b) {
-               var<float> x = a[r];
-               for (int i = 0; i < steps; ++i) {
-                   x = x * a[r.global_id() + i] + 1.0f;
-                   if_(x > 2.0f, [&] { b[r] += x; });
-               }
-           })
-        .source();
+        var<float> x = a[r];
+        for (int i = 0; i < steps; ++i) {
+            x = x * a[r.global_id() + i] + 1.0f;
+            if_(x > 2.0f, [&] { b[r] += x; });
+        }
+    });
 }
 
 const bench::benchmark tracing("language: tracing", [] {
@@ -297,13 +296,14 @@ const bench::benchmark tracing("language: tracing", [] {
         std::string large;
         // Both sides take about as long, so that interruptions weigh on them alike.
         const auto ten_small = [&] {
-            for (int i = 0; i < 10; ++i) source = source_of_steps(steps);
+            for (int i = 0; i < 10; ++i) source = quote_steps(steps).source();
         };
         const std::vector<double> times =
-            bench::time_in_turns({{"large", [&] { large = source_of_steps(10 * steps); }}, {"small", ten_small}});
+            bench::time_in_turns({{"large", [&] { large = quote_steps(10 * steps).source(); }}, {"small", ten_small}});
         bench::report(fmt::format("trace and print {} branches", 10 * steps), times[0], "a tenth as many",
                       times[1] / 10, 12, large.size() > 9 * source.size());
     }
+    bench::compare_heap("branches", 1000, quote_steps);
 });
 
 }  // namespace

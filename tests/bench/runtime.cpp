@@ -146,11 +146,16 @@ void compare_sizes(const char* what, int count, const std::function<bool(int)>& 
 
 const bench::benchmark growth("runtime growth", [] {
     const provider p(bench::shared_provider().device());
-    compare_sizes("buffers at once", 2000, [&](int count) {
+    const auto buffers = [&](int count) {
         std::vector<buffer<int>> all(static_cast<std::size_t>(count));
         for (buffer<int>& each : all) each = p.alloc<int>(items);
+        return all;
+    };
+    compare_sizes("buffers at once", 2000, [&](int count) {
+        const std::vector<buffer<int>> all = buffers(count);
         return p.memory_report().allocations == all.size();
     });
+    bench::compare_heap("buffers", 2000, buffers);
     const auto ones = p.filled(1, items), total = p.zeros<int>(items);
     const prepared_launch step = p.compile(accumulate()).kernel.bind(_1D(items), 1, ones, total);
     compare_sizes("profiled launches", 2000, [&](int count) {
