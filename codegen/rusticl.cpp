@@ -51,12 +51,8 @@ private:
         ir::node made = translated(old);
         if (const auto view = views_.find(n.memory); view != views_.end()) {
             made.memory = view->second;
-        } else if (n.kind == op::reinterpret && n.type->count != out.type_of(made.operands[0])->count) {
-            // Of a constant, this aborts the compiler.
-            made.operands[0] = in_variable(made.operands[0]);
-        } else if (n.kind == op::subscript && is_in_argument(n.operands[0])) {
-            // So does an index into an argument.
-            made.operands[0] = in_variable(made.operands[0]);
+        } else if (needs_variable(n)) {
+            made.operands[0] = out.load(out.variable(made.operands[0]));
         } else {
             return copy(old);
         }
@@ -107,11 +103,13 @@ private:
         return result;
     }
 
-    id in_variable(id value) { return out.load(out.variable(value)); }
-
-    [[nodiscard]] bool is_in_argument(id part) const {
-        while (from[part].kind == op::member) part = from[part].operands[0];
-        return from[part].kind == op::parameter;
+    // The compiler crashes on a constant that changes its number of lanes, and on an index into an argument.
+    [[nodiscard]] bool needs_variable(const ir::node& n) const {
+        if (n.kind == op::reinterpret) return n.type->count != from[n.operands[0]].type->count;
+        if (n.kind != op::subscript) return false;
+        id whole = n.operands[0];
+        while (from[whole].kind == op::member) whole = from[whole].operands[0];
+        return from[whole].kind == op::parameter;
     }
 
     id declare(int memory) {
