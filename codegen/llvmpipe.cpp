@@ -107,7 +107,23 @@ private:
         // It would be taken for a barrier. Atomics order all memory here, and what is volatile stays in its place.
         if (n.kind == op::fence) return ir::none;
         if (n.kind == op::branch && n.blocks.size() > 2 * longest_chain) return flatten(n), ir::none;
+        if (is_real_arithmetic(n)) return with_hidden_operands(translated(old));
         return copy(old);
+    }
+
+    static bool is_real_arithmetic(const ir::node& n) {
+        return n.kind >= op::add && n.kind <= op::divide && n.type->lane()->is_floating();
+    }
+
+    // It would fold an operand that it finds to be zero as if that were an integer's, so that NaN * 0 is 0.
+    id with_hidden_operands(ir::node operation) {
+        const ir::type_ref word = ir::integer_type(operation.type->lane()->size, false);
+        for (id& x : operation.operands) {
+            if (is_real_arithmetic(out[x])) continue;
+            const id bits = out.reinterpret(x, ir::shaped_like(operation.type, word));
+            x = out.reinterpret(out.binary(op::bit_or, bits, unforeseen_zero(out, word)), operation.type);
+        }
+        return out.add(std::move(operation));
     }
 
     [[nodiscard]] bool is_in_buffer(id each) const {

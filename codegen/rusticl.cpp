@@ -59,16 +59,14 @@ private:
         return out.add(std::move(made));
     }
 
-    // The optimiser goes wrong where a constant meets an integer that was widened from 8 bits or to 64. So the widening
-    // is hidden behind the launch's offset, which it cannot know to be always 0.
+    // The optimiser goes wrong where a constant meets an integer that was widened from 8 bits or to 64.
     id converted(id value, ir::type_ref to) {
         const ir::type_ref narrow = out.type_of(value)->lane(), wide = to->lane();
         const id result = out.convert(value, to);
         const bool misleads = wide->is_integer() && !narrow->is_floating() && narrow->size < wide->size &&
                               (narrow->size == 1 || wide->size == 8);
         if (!misleads || out.known(result)) return result;
-        const id zero = out.intrinsic("get_global_offset", ir::ulong_type(), {out.integer(0)});
-        return out.convert(out.binary(op::bit_or, result, out.convert(zero, wide)), to);
+        return out.convert(out.binary(op::bit_or, result, unforeseen_zero(out, wide)), to);
     }
 
     [[nodiscard]] bool is_byte(id each) const {

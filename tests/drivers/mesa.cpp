@@ -172,6 +172,18 @@ TEST_CASE("a widened integer meets a constant") {
           }) == longs{-635, 1, -1, 300, 200, 7});
 }
 
+TEST_CASE("a constant zero is a float like any other") {
+    const floats got = after(floats{std::nanf(""), -2, -0.0F, 1, 0}, [](_1D, array<float> a) {
+        const var<float> zero;
+        a[0] *= 0.0F, a[1] *= zero, a[2] += zero, a[3] /= zero, a[4] = zero / a[4];
+    });
+    CHECK(std::isnan(got[0]));
+    CHECK(std::signbit(got[1]));
+    CHECK(!std::signbit(got[2]));
+    CHECK(std::isinf(got[3]));
+    CHECK(std::isnan(got[4]));
+}
+
 TEST_CASE("a constant changes its number of lanes") {
     CHECK(after(std::vector<uint2>(2), [](_1D, array<uint2> a) {
               a[0] = bit_cast<uint2>(val<std::uint64_t>(0x200000001));

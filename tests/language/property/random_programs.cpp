@@ -167,7 +167,7 @@ TEST_CASE("random programs mean on the device what they mean in C++") {
         programs.check(false);
         if (programs.can_widen()) programs.check(true), widened += programs.size();
     }
-    MESSAGE(done, " programs agree on ", default_provider().device().name, ", ", widened, " of them also widened");
+    MESSAGE(done, " programs ran on ", default_provider().device().name, ", ", widened, " of them also widened");
 }
 
 }  // namespace property
