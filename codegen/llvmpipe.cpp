@@ -2,6 +2,7 @@
 // 80 deep, ends all loops once an item has gone round 65,535 times, and rounds private and local addresses down.
 #include "lower.hpp"
 #include "passes.hpp"
+#include "primitives.hpp"
 #include "rewriter.hpp"
 
 #include <fmt/core.h>
@@ -117,11 +118,9 @@ private:
 
     // It would fold an operand that it finds to be zero as if that were an integer's, so that NaN * 0 is 0.
     id with_hidden_operands(ir::node operation) {
-        const ir::type_ref word = ir::integer_type(operation.type->lane()->size, false);
         for (id& x : operation.operands) {
-            if (is_real_arithmetic(out[x])) continue;
-            const id bits = out.reinterpret(x, ir::shaped_like(operation.type, word));
-            x = out.reinterpret(out.binary(op::bit_or, bits, unforeseen_zero(out, word)), operation.type);
+            const bool nonzero_constant = out[x].kind == op::constant && out[x].number != 0;
+            if (!nonzero_constant && !is_real_arithmetic(out[x])) x = opaque(out, kernel_.helpers, x);
         }
         return out.add(std::move(operation));
     }

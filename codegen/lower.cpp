@@ -291,10 +291,6 @@ private:
 
 }  // namespace
 
-id unforeseen_zero(ir::builder& out, ir::type_ref type) {
-    return out.convert(out.intrinsic("get_global_offset", ir::ulong_type(), {out.integer(0)}), type);
-}
-
 lowered_kernel lower(const analysed_kernel& kernel, const target& device, const variant& form) {
     lowered_kernel lowered = lowering(kernel, device, form).run();
     if (device.rusticl) adapt_to_rusticl(lowered);

@@ -3,7 +3,6 @@
 #include "helpers.hpp"
 
 #include <quoth/codegen/codegen.hpp>
-#include <quoth/ir/builder.hpp>
 
 namespace quoth::detail::codegen {
 
@@ -19,9 +18,6 @@ struct lowered_kernel {
 };
 
 lowered_kernel lower(const analysed_kernel& kernel, const target& device, const variant& form);
-
-/// Zeros of an integer `type` that no compiler can foresee: the launch's offset, which is never set.
-ir::id unforeseen_zero(ir::builder& out, ir::type_ref type);
 
 /// Respells what Rusticl's compiler gets wrong.
 void adapt_to_rusticl(lowered_kernel& kernel);

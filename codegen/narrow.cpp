@@ -15,11 +15,9 @@ constexpr std::size_t widest_load = 16;
 
 class narrower : public rewriter {
 public:
-    explicit narrower(const ir::tree& kernel) : rewriter(kernel), part_of_(kernel, -1) {}
-
-    ir::function narrowed(const ir::function& f) {
-        survey(f.body);
-        return with_body(f, rewrite_block(f.body));
+    explicit narrower(const ir::tree& kernel) : rewriter(kernel), part_of_(kernel, -1) {
+        for (const ir::function& f : kernel.functions) survey(f.body);
+        survey(kernel.kernel.body);
     }
 
 private:
@@ -103,11 +101,6 @@ private:
 
 }  // namespace
 
-ir::tree narrow_loads(const ir::tree& kernel) {
-    narrower pass(kernel);
-    for (const ir::function& f : kernel.functions) pass.out.built.functions.push_back(pass.narrowed(f));
-    pass.out.built.kernel = pass.narrowed(kernel.kernel);
-    return std::move(pass.out.built);
-}
+ir::tree narrow_loads(const ir::tree& kernel) { return narrower(kernel).rewrite_all(); }
 
 }  // namespace quoth::detail::codegen

@@ -22,6 +22,9 @@ ir::id lower_subgroup_op(const primitive_context& context, const ir::node& opera
 ir::id lower_intrinsic(const primitive_context& context, ir::node call);
 ir::id lower_saturation(const primitive_context& context, ir::node conversion);
 
+/// `value`, a number or a vector, through a call that tells a compiler nothing about it.
+ir::id opaque(ir::builder& out, helper_set& helpers, ir::id value);
+
 /// The constraint that passes a scalar of 32 or 64 bits to inline PTX.
 constexpr char ptx_register(ir::type_ref type) {
     if (type->kind == ir::type_kind::floating) return type->size == 4 ? 'f' : 'd';

@@ -1,6 +1,7 @@
 // Each of these was seen in Mesa 22.3.
 #include "lower.hpp"
 #include "passes.hpp"
+#include "primitives.hpp"
 #include "rewriter.hpp"
 
 #include <map>
@@ -16,7 +17,7 @@ constexpr std::size_t longest_initialiser = 64;
 
 class respelling : public rewriter {
 public:
-    explicit respelling(const ir::tree& kernel) : rewriter(kernel) {
+    explicit respelling(lowered_kernel& kernel) : rewriter(kernel.tree), helpers_(kernel.helpers) {
         for (int memory = 0; memory < static_cast<int>(from.memories.size()); ++memory) align_by_type(memory);
     }
 
@@ -65,8 +66,7 @@ private:
         const id result = out.convert(value, to);
         const bool misleads = wide->is_integer() && !narrow->is_floating() && narrow->size < wide->size &&
                               (narrow->size == 1 || wide->size == 8);
-        if (!misleads || out.known(result)) return result;
-        return out.convert(out.binary(op::bit_or, result, unforeseen_zero(out, wide)), to);
+        return misleads && !out.known(result) ? opaque(out, helpers_, result) : result;
     }
 
     [[nodiscard]] bool is_byte(id each) const {
@@ -133,13 +133,14 @@ private:
         return out.add(std::move(call));
     }
 
+    helper_set& helpers_;
     std::map<int, int> views_;
 };
 
 }  // namespace
 
 void adapt_to_rusticl(lowered_kernel& kernel) {
-    kernel.tree = respelling(kernel.tree).rewrite_all();
+    kernel.tree = respelling(kernel).rewrite_all();
     prune(kernel.tree);
 }
 

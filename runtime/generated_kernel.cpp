@@ -69,8 +69,7 @@ public:
             range = asked;
             settle_group(*this, range, limits, where);
         }
-        made.needs_staging = options_.checked ||
-                             std::ranges::count(made.program->bindings, source::faults, &codegen::binding::from) != 0;
+        made.needs_staging = made.program->reports_faults;
         latest.store(made.program, std::memory_order_release);
         return made;
     }
@@ -297,6 +296,8 @@ private:
         made->entry = std::move(text.entry);
         made->form = form;
         made->bindings = std::move(text.bindings);
+        made->reports_faults =
+            form.checked || std::ranges::count(made->bindings, source::faults, &codegen::binding::from) != 0;
         made->sites = std::move(text.sites);
         made->open(provider.device, where);
         made->local_bytes = std::max(made->local_bytes, facts_.local_bytes);

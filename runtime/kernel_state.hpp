@@ -32,6 +32,7 @@ struct kernel_program {
     codegen::variant form;
     std::vector<codegen::binding> bindings;
     std::vector<codegen::check_site> sites;
+    bool reports_faults = false;
     std::size_t max_group = 0, local_bytes = 0, private_bytes = 0;
     std::array<std::size_t, 3> required_group{};  ///< In OpenCL's order.
 

@@ -1,5 +1,4 @@
 add_test(NAME package.layers COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})
-set_tests_properties(package.layers PROPERTIES LABELS package)
 
 # A consumer would need the sanitizer's flags too.
 if(QUOTH_SANITIZE)
@@ -14,5 +13,5 @@ foreach(way ${ways})
     add_test(NAME package.${way}
         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/consume.sh ${way} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
     set_tests_properties(package.${way} PROPERTIES
-        ENVIRONMENT "${QUOTH_TEST_ENVIRONMENT};CXX=${CMAKE_CXX_COMPILER}" LABELS package TIMEOUT 900)
+        ENVIRONMENT "${QUOTH_TEST_ENVIRONMENT};CXX=${CMAKE_CXX_COMPILER}" TIMEOUT 900)
 endforeach()
