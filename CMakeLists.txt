@@ -41,18 +41,26 @@ add_library(quoth::quoth ALIAS quoth)
 target_compile_features(quoth PUBLIC cxx_std_20)
 target_include_directories(quoth PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(quoth PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(quoth PUBLIC Boost::headers OpenCL::OpenCL Threads::Threads PRIVATE fmt::fmt)
 set_target_properties(quoth PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})
 quoth_warnings(quoth)
 
-foreach(layer runtime/algorithm dsl/ir dsl codegen runtime)
-    file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+# quoth_unit(name GLOB|GLOB_RECURSE pattern...) adds sources that a unity build compiles as one.
+function(quoth_unit name mode)
+    file(${mode} sources CONFIGURE_DEPENDS ${ARGN})
     target_sources(quoth PRIVATE ${sources})
-    get_filename_component(group ${layer} NAME)
-    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
-endforeach()
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
+endfunction()
+quoth_unit(algorithm GLOB_RECURSE runtime/algorithm/*.cpp)
+quoth_unit(runtime GLOB
+    runtime/device/*.cpp runtime/memory/*.cpp runtime/program/*.cpp runtime/launch/*.cpp runtime/profile/*.cpp)
+quoth_unit(codegen GLOB_RECURSE codegen/*.cpp)
+quoth_unit(dsl GLOB dsl/*.cpp)
+quoth_unit(ir GLOB dsl/ir/*.cpp)
 set_target_properties(quoth PROPERTIES UNITY_BUILD ${QUOTH_UNITY} UNITY_BUILD_MODE GROUP)
 
+include(runtime/cmake/movedHeaders.cmake)
 include(runtime/cmake/package.cmake)
 include(runtime/cmake/quothBind.cmake)
 

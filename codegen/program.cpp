@@ -1,9 +1,9 @@
 // Puts a lowered kernel's declarations, helpers and functions together.
-#include "lines.hpp"
-#include "lower.hpp"
-#include "passes.hpp"
-#include "statements.hpp"
-#include "tables.hpp"
+#include "codegen/analysis/passes.hpp"
+#include "codegen/lower/lower.hpp"
+#include "codegen/print/lines.hpp"
+#include "codegen/print/statements.hpp"
+#include "codegen/print/tables.hpp"
 
 #include <fmt/core.h>
 

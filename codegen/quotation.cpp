@@ -1,4 +1,4 @@
-#include <quoth/codegen/codegen.hpp>
+#include <quoth/codegen/detail/codegen.hpp>
 #include <quoth/quotation.hpp>
 
 namespace quoth::detail {

@@ -1,5 +1,5 @@
 // Complex numbers, pairs, tuples and arrays: their types, conversions and operators, spelled out part by part.
-#include "recorder.hpp"
+#include "dsl/recorder.hpp"
 
 #include <quoth/dsl/types.hpp>
 

@@ -1,6 +1,6 @@
 // C++ has traced the operands of `&&`, `||` and `cond` by the time that they are called, so their nodes are moved
 // under a guard afterwards.
-#include "recorder.hpp"
+#include "dsl/recorder.hpp"
 
 #include <quoth/dsl/conditions.hpp>
 

@@ -1,4 +1,4 @@
-#include "recorder.hpp"
+#include "dsl/recorder.hpp"
 
 #include <quoth/dsl/debug.hpp>
 

@@ -1,7 +1,7 @@
-#include "recorder.hpp"
+#include "dsl/recorder.hpp"
 
 #include <quoth/dsl/functions.hpp>
-#include <quoth/ir/fingerprint.hpp>
+#include <quoth/ir/detail/fingerprint.hpp>
 
 #include <fmt/core.h>
 

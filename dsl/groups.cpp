@@ -1,6 +1,6 @@
 // Group operations are written once, over subgroups: each scans its own lanes, and their totals are scanned in local
 // memory. The size of a subgroup is a constant only to codegen, which drops the steps that its target has no use for.
-#include "recorder.hpp"
+#include "dsl/recorder.hpp"
 
 #include <quoth/dsl/groups.hpp>
 

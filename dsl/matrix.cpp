@@ -1,5 +1,5 @@
 // The layouts are those of PTX's `mma.m16n8k8` for TF32: four neighbouring lanes share a row, or a column of `right`.
-#include "recorder.hpp"
+#include "dsl/recorder.hpp"
 
 #include <quoth/dsl/language.hpp>
 

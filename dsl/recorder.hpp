@@ -1,7 +1,7 @@
 #pragma once
 
-#include <quoth/dsl/recording.hpp>
-#include <quoth/ir/builder.hpp>
+#include <quoth/dsl/detail/recording.hpp>
+#include <quoth/ir/detail/builder.hpp>
 
 #include <exception>
 #include <string>

@@ -1,6 +1,6 @@
-#include "recorder.hpp"
+#include "dsl/recorder.hpp"
 
-#include <quoth/dsl/trace.hpp>
+#include <quoth/dsl/detail/trace.hpp>
 
 #include <fmt/core.h>
 

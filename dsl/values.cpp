@@ -1,5 +1,5 @@
 // Records what is done with values and variables.
-#include "recorder.hpp"
+#include "dsl/recorder.hpp"
 
 namespace quoth::detail {
 namespace {

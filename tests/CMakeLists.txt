@@ -2,7 +2,7 @@ find_package(doctest CONFIG REQUIRED)
 
 # Tests are compiled without optimisation, and share one precompiled header, since they are mostly templates.
 add_library(test_support STATIC support/main.cpp)
-target_include_directories(test_support PUBLIC support)
+target_include_directories(test_support PUBLIC support ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC quoth::quoth doctest::doctest fmt::fmt)
 target_compile_options(test_support PUBLIC -O0)
 quoth_warnings(test_support)

@@ -1,4 +1,4 @@
-#include <quoth/ir/builder.hpp>
+#include <quoth/ir/detail/builder.hpp>
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include <quoth/ir/fingerprint.hpp>
+#include <quoth/ir/detail/fingerprint.hpp>
 
 #include <algorithm>
 #include <unordered_map>

@@ -1,5 +1,5 @@
 // Folds integer arithmetic and conversions only: floating-point arithmetic is left to the device.
-#include <quoth/ir/builder.hpp>
+#include <quoth/ir/detail/builder.hpp>
 
 #include <bit>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include <quoth/ir/tree.hpp>
+#include <quoth/ir/detail/tree.hpp>
 
 #include <algorithm>
 #include <mutex>

@@ -1,4 +1,4 @@
-#include <quoth/ir/type.hpp>
+#include <quoth/ir/detail/type.hpp>
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // Joins the language to codegen.
 #pragma once
 
-#include <quoth/dsl/trace.hpp>
+#include <quoth/dsl/detail/trace.hpp>
 
 #include <vector>
 

@@ -1,5 +1,6 @@
 add_executable(quoth_cli bind.cpp commands.cpp main.cpp)
 add_executable(quoth::cli ALIAS quoth_cli)
+target_include_directories(quoth_cli PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(quoth_cli PRIVATE quoth::quoth CLI11::CLI11 fmt::fmt)
 set_target_properties(quoth_cli PROPERTIES
     EXPORT_NAME cli OUTPUT_NAME quoth RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin UNITY_BUILD ${QUOTH_UNITY})

@@ -1,8 +1,8 @@
 // `quoth bind`: a header with a typed handle for each kernel, from the driver's own description of them.
-#include "../includes.hpp"
-#include "load.hpp"
+#include "runtime/cli/load.hpp"
+#include "runtime/program/includes.hpp"
 
-#include <quoth/codegen/literals.hpp>
+#include <quoth/codegen/detail/literals.hpp>
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
-#include "../disk_cache.hpp"
-#include "load.hpp"
+#include "runtime/cli/load.hpp"
+#include "runtime/program/disk_cache.hpp"
 
 #include <fmt/core.h>
 

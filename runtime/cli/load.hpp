@@ -1,7 +1,7 @@
 #pragma once
 
-#include "../loaded.hpp"
-#include "commands.hpp"
+#include "runtime/cli/commands.hpp"
+#include "runtime/program/loaded.hpp"
 
 namespace quoth::detail::cli {
 

@@ -1,4 +1,4 @@
-#include "commands.hpp"
+#include "runtime/cli/commands.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

@@ -1,4 +1,4 @@
-#include "job.hpp"
+#include "runtime/mpi/job.hpp"
 
 #include <fmt/core.h>
 

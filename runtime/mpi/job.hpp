@@ -1,7 +1,7 @@
 // Starting MPI, and ending the job: well, or for all ranks at once.
 #pragma once
 
-#include "session.hpp"
+#include "runtime/mpi/session.hpp"
 
 #include <quoth/ir/error.hpp>
 

@@ -1,6 +1,6 @@
-#include "session.hpp"
+#include "runtime/mpi/session.hpp"
 
-#include "job.hpp"
+#include "runtime/mpi/job.hpp"
 
 #include <fmt/core.h>
 

@@ -1,5 +1,5 @@
-#include "../state.hpp"
-#include "job.hpp"
+#include "runtime/device/state.hpp"
+#include "runtime/mpi/job.hpp"
 
 #include <quoth/mpi.hpp>
 

@@ -1,7 +1,7 @@
 // What all the algorithms have in common: views, refusals, queues and costs.
 #include "shapes.hpp"
 
-#include "../../runtime/state.hpp"
+#include "runtime/device/state.hpp"
 
 #include <quoth/algorithm.hpp>
 

@@ -2,7 +2,7 @@
 #include "shim.hpp"
 #include "workspace.hpp"
 
-#include "../../runtime/envelope.hpp"
+#include "runtime/program/envelope.hpp"
 
 #include <csignal>
 #include <future>

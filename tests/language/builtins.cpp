@@ -228,7 +228,7 @@ TEST_CASE("the rows above leave out no built-in function") {
     for (const auto& each : integers) tested.insert(each.name);
     for (const std::string name : {
 #define QUOTH_BUILTIN(name, domain, signature) #name,
-#include <quoth/ir/builtins.def>
+#include <quoth/ir/detail/builtins.def>
 #undef QUOTH_BUILTIN
          })
         CHECK_MESSAGE(tested.contains(name), name);

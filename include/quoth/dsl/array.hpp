@@ -168,7 +168,7 @@ template <class T, int Rank>
 array<T, Rank> as_plain_array(const array<T, Rank>&);
 
 template <class X>
-concept any_array = requires(const X& x) { detail::as_plain_array(x); };
+concept array_like = requires(const X& x) { detail::as_plain_array(x); };
 
 /// @cond
 template <class X>

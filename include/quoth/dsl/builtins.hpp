@@ -29,7 +29,7 @@ struct builtin {
 
 namespace builtins {
 #define QUOTH_BUILTIN(name, kind, signature) inline constexpr builtin name##_entry{#name, domain::kind, signature};
-#include <quoth/ir/builtins.def>
+#include <quoth/ir/detail/builtins.def>
 #undef QUOTH_BUILTIN
 }  // namespace builtins
 
@@ -151,7 +151,7 @@ concept symbolic_number = symbolic<X> && arithmetic<lane_t<value_t<X>>>;
         return detail::call_builtin<detail::builtins::name##_entry>(std::index_sequence_for<Xs...>{}, \
                                                                     std::forward<Xs>(xs)...);         \
     }
-#include <quoth/ir/builtins.def>
+#include <quoth/ir/detail/builtins.def>
 #undef QUOTH_BUILTIN
 
 // The overloads below win against those of `std` after `using std::min;` and the like.

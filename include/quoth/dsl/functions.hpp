@@ -1,6 +1,6 @@
 #pragma once
 
-#include <quoth/dsl/signature.hpp>
+#include <quoth/dsl/detail/signature.hpp>
 
 #include <string>
 
@@ -23,7 +23,7 @@ template <class Param, class X>
 call_argument pass(X&& x) {
     using plain = std::remove_cvref_t<Param>;
     using passing = call_argument::passing;
-    if constexpr (any_array<plain>) {
+    if constexpr (array_like<plain>) {
         using traits = array_traits<plain>;
         const plain& converted_array = x;
         return {passing::array, {type_of<typename traits::element>(), converted_array.handle()}, traits::read_only};
@@ -42,7 +42,7 @@ call_argument pass(X&& x) {
 template <class Param, class X>
 decltype(auto) receive(ref at, X& x) {
     using plain = std::remove_cvref_t<Param>;
-    if constexpr (any_array<plain> || std::is_same_v<Param, var<value_t<plain>>&>)
+    if constexpr (array_like<plain> || std::is_same_v<Param, var<value_t<plain>>&>)
         return plain(at);
     else if constexpr (symbolic<plain>)
         return val<value_t<plain>>(at);
@@ -127,7 +127,7 @@ class imported_function;
 /// @copydoc imported_function
 template <class Result, class... Params>
 class imported_function<Result(Params...)> {
-    static_assert(((symbolic<Params> || detail::any_array<std::remove_cvref_t<Params>>)&&...),
+    static_assert(((symbolic<Params> || detail::array_like<std::remove_cvref_t<Params>>)&&...),
                   "the parameters of an imported function are val<T>, var<T>& or arrays");
 
 public:

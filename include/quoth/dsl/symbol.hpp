@@ -1,8 +1,8 @@
 // What all symbolic values share, and how templates take them apart.
 #pragma once
 
-#include <quoth/dsl/recording.hpp>
-#include <quoth/dsl/typing.hpp>
+#include <quoth/dsl/detail/recording.hpp>
+#include <quoth/dsl/detail/typing.hpp>
 
 namespace quoth {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <quoth/dsl/vec.hpp>
-#include <quoth/ir/type.hpp>
+#include <quoth/ir/detail/type.hpp>
 
 #include <array>
 #include <complex>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <quoth/dsl/assignment.hpp>
-#include <quoth/dsl/members.hpp>
+#include <quoth/dsl/detail/assignment.hpp>
+#include <quoth/dsl/detail/members.hpp>
 
 namespace quoth {
 namespace detail {

@@ -1,7 +1,7 @@
 // Checks a launch's arguments against the kernel's parameters at compile time, and erases their types.
 #pragma once
 
-#include <quoth/dsl/trace.hpp>
+#include <quoth/dsl/detail/trace.hpp>
 #include <quoth/runtime/buffer.hpp>
 
 namespace quoth {
@@ -161,7 +161,7 @@ consteval bool suits_array() {
 template <class Param, bool Kept, class X>
 auto make_argument(X&& x) {
     using plain = std::remove_cvref_t<X>;
-    if constexpr (!any_array<Param>) {
+    if constexpr (!array_like<Param>) {
         return value_argument<value_t<Param>>(x);
     } else if constexpr (is_local_array<Param>) {
         static_assert(std::is_same_v<plain, local_memory_size<typename array_traits<Param>::element>>,

@@ -1,6 +1,6 @@
 // Writes the source of some typical kernels into a folder, which the test compares with expected/.
 // After a change to the printer: golden_kernels tests/language/golden/expected
-#include <quoth/codegen/codegen.hpp>
+#include <quoth/codegen/detail/codegen.hpp>
 #include <quoth/quoth.hpp>
 
 #include <fstream>

@@ -1,0 +1,91 @@
+// Built-in functions that are spelled out, because OpenCL's differ from C++'s or a driver's are wrong.
+#include "codegen/lower/primitives.hpp"
+
+#include <fmt/core.h>
+
+namespace quoth::detail::codegen {
+namespace {
+
+/// In the text, {0} is the type of the arguments and {1} its number of lanes, if it is a vector.
+struct replacement {
+    std::string_view name, result, parameters, body;
+};
+
+// OpenCL leaves these undefined for infinities and NaNs.
+constexpr std::array for_reals{
+    replacement{"min", "{0}", "{0} a, {0} b", "return b < a ? b : a;"},
+    replacement{"max", "{0}", "{0} a, {0} b", "return a < b ? b : a;"},
+    replacement{"clamp", "{0}", "{0} x, {0} low, {0} high", "return x < low ? low : high < x ? high : x;"}};
+
+// NVIDIA's has the precision of a float.
+constexpr replacement smoothstep_of_doubles{"smoothstep", "{0}", "{0} low, {0} high, {0} x",
+                                            "const {0} t = clamp((x - low) / (high - low), 0.0, 1.0);\n"
+                                            "    return t * t * (3.0 - 2.0 * t);"};
+
+// NVIDIA's and Oclgrind's miss some overflows.
+constexpr replacement mad_sat_of_longs{"mad_sat", "{0}", "{0} a, {0} b, {0} c",
+                                       "const u{0} low = as_u{0}(a) * as_u{0}(b) + as_u{0}(c);\n"
+                                       "    const {0} high = mul_hi(a, b) + (c >> 63) + ((low < as_u{0}(c)) & 1);\n"
+                                       "    return high == as_{0}(low) >> 63 ? as_{0}(low) : (high >> 63) ^ LONG_MAX;"};
+constexpr replacement mad_sat_of_ulongs{"mad_sat", "{0}", "{0} a, {0} b, {0} c",
+                                        "return mul_hi(a, b) != 0 ? ({0})(ULONG_MAX) : add_sat(a * b, c);"};
+
+// Intel's saturates some results that fit.
+constexpr replacement mad_sat_of_ints{
+    "mad_sat", "{0}", "{0} a, {0} b, {0} c",
+    "return convert_{0}_sat(convert_long{1}(a) * convert_long{1}(b) + convert_long{1}(c));"};
+
+// NVIDIA's `lgamma_r` gives 0 for a positive sign.
+constexpr replacement gamma_sign{"gamma_sign", "int{1}", "{0} x",
+                                 "const {0} whole = floor(x), sign = 1 + 2 * fmod(whole, ({0})(2));\n"
+                                 "    return convert_int{1}(x > 0 ? ({0})(1) : x > whole ? sign : ({0})(0));"};
+
+constexpr replacement nan_to_zero{"nan_to_zero", "{0}", "{0} x", "return isnan(x) ? ({0})(0) : x;"};
+
+const char* define(const primitive_context& context, const replacement& text, ir::type_ref type) {
+    const std::string name = fmt::format("{}_{}", text.name, type->name);
+    const std::string pattern =
+        fmt::format("{} {}({})\n{{{{\n    {}\n}}}}\n", text.result, name, text.parameters, text.body);
+    return context.helpers.use(
+        name, fmt::format(fmt::runtime(pattern), type->name, type->is_vector() ? std::to_string(type->count) : ""));
+}
+
+const replacement* replacement_for(std::string_view name, ir::type_ref lane) {
+    if (name == "smoothstep" && lane->size == 8) return &smoothstep_of_doubles;
+    if (name == "mad_sat" && lane->size == 8) return lane->is_signed ? &mad_sat_of_longs : &mad_sat_of_ulongs;
+    if (name == "mad_sat" && lane->size == 4 && lane->is_signed) return &mad_sat_of_ints;
+    const auto* found = std::ranges::find(for_reals, name, &replacement::name);
+    return lane->is_floating() && found != for_reals.end() ? found : nullptr;
+}
+
+}  // namespace
+
+ir::id lower_intrinsic(const primitive_context& context, ir::node call) {
+    ir::builder& out = context.out;
+    if (std::string_view(call.name) == "lgamma_r") {
+        const ir::id x = call.operands[0], sign = call.operands[1];
+        out.store(sign, out.intrinsic(define(context, gamma_sign, call.type), out.type_of(sign), {x}));
+        return out.intrinsic("lgamma", call.type, {x});
+    }
+    if (const replacement* text = replacement_for(call.name, call.type->lane()))
+        call.name = define(context, *text, call.type);
+    return out.add(std::move(call));
+}
+
+// Generated kernels are never launched with an offset, but no compiler knows that.
+ir::id opaque(ir::builder& out, helper_set& helpers, ir::id value) {
+    const ir::type_ref type = out.type_of(value), word = ir::integer_type(type->lane()->size, false);
+    const std::string name = "opaque_" + type->name;
+    const std::string source = fmt::format("#define {1}(x) as_{0}(({2})(as_{2}(x) | ({3})get_global_offset(0)))\n",
+                                           type->name, name, ir::shaped_like(type, word)->name, word->name);
+    return out.intrinsic(helpers.use(name, source), type, {value});
+}
+
+ir::id lower_saturation(const primitive_context& context, ir::node conversion) {
+    ir::id& x = conversion.operands[0];
+    if (const ir::type_ref type = context.out.type_of(x); context.device.saturates_nan && type->lane()->is_floating())
+        x = context.out.intrinsic(define(context, nan_to_zero, type), type, {x});
+    return context.out.add(std::move(conversion));
+}
+
+}  // namespace quoth::detail::codegen

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "codegen/lower/helpers.hpp"
+
+#include <quoth/codegen/detail/codegen.hpp>
+
+namespace quoth::detail::codegen {
+
+/// A kernel in which all that depends on the device or the launch has been spelled out, so that the printer has no
+/// decisions left: no queries, atomics or subgroup operations, and only flat indices.
+struct lowered_kernel {
+    ir::tree tree;
+    helper_set helpers;
+    std::vector<binding> bindings;  ///< For each parameter of the tree's kernel.
+    std::vector<check_site> sites;
+    std::vector<int> local_arrays;  ///< Those that the kernel declares.
+    std::vector<int> restricted;    ///< The arrays that nothing else aliases.
+};
+
+lowered_kernel lower(const analysed_kernel& kernel, const target& device, const variant& form);
+
+/// Respells what Rusticl's compiler gets wrong.
+void adapt_to_rusticl(lowered_kernel& kernel);
+
+/// Refuses a kernel that is past llvmpipe's limits, and makes it report the one that shows only as it runs.
+void adapt_to_llvmpipe(lowered_kernel& kernel);
+
+}  // namespace quoth::detail::codegen

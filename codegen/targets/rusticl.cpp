@@ -1,0 +1,148 @@
+// Each of these was seen in Mesa 22.3.
+#include "codegen/analysis/passes.hpp"
+#include "codegen/lower/lower.hpp"
+#include "codegen/lower/primitives.hpp"
+
+#include <quoth/ir/detail/rewriter.hpp>
+
+#include <map>
+
+namespace quoth::detail::codegen {
+namespace {
+
+using ir::id;
+using ir::op;
+
+/// An initialiser becomes a store for each byte, and 4 KiB of those take 20 s to build.
+constexpr std::size_t longest_initialiser = 64;
+
+class respelling : public ir::rewriter {
+public:
+    explicit respelling(lowered_kernel& kernel) : rewriter(kernel.tree), helpers_(kernel.helpers) {
+        for (int memory = 0; memory < static_cast<int>(from.memories.size()); ++memory) align_by_type(memory);
+    }
+
+private:
+    // The `aligned` attribute of an array is ignored, so it is declared as wider words, and reached through a view.
+    void align_by_type(int memory) {
+        const ir::memory& m = from.memory_at(memory);
+        if (m.sizing != ir::sizing::fixed || m.space == ir::space::constant) return;
+        const std::size_t word = std::min<std::size_t>(from.alignment_of(memory), 8);
+        if (word <= m.element->align) return;
+        ir::memory view = m;
+        view.sizing = ir::sizing::view;
+        view.base = memory;
+        views_.emplace(memory, out.add_memory(std::move(view)));
+        ir::memory& words = out.built.memories[static_cast<std::size_t>(memory)];
+        words.element = ir::integer_type(word, false);
+        words.extents = {static_cast<std::int64_t>((bytes_of(m) + word - 1) / word)};
+    }
+
+    static std::size_t bytes_of(const ir::memory& m) {
+        return static_cast<std::size_t>(m.fixed_size()) * m.element->size;
+    }
+
+    id rewrite(id old) override {
+        const ir::node& n = from[old];
+        if (n.kind == op::declare) return declare(n.memory);
+        if (n.kind == op::print) return print(translated(old));
+        if (n.kind == op::convert) return converted(mapped(n.operands[0]), n.type);
+        if (n.kind == op::choose && std::ranges::any_of(n.blocks, [&](auto& side) { return is_byte(side.result); }))
+            return choose_in_ints(n);
+        if (n.kind == op::intrinsic && has_second_result(n)) return call_with_variable(translated(old));
+        ir::node made = translated(old);
+        if (const auto view = views_.find(n.memory); view != views_.end()) {
+            made.memory = view->second;
+        } else if (needs_variable(n)) {
+            made.operands[0] = out.load(out.variable(made.operands[0]));
+        } else {
+            return copy(old);
+        }
+        return out.add(std::move(made));
+    }
+
+    // The optimiser goes wrong where a constant meets an integer that was widened from 8 bits or to 64.
+    id converted(id value, ir::type_ref to) {
+        const ir::type_ref narrow = out.type_of(value)->lane(), wide = to->lane();
+        const id result = out.convert(value, to);
+        const bool misleads = wide->is_integer() && !narrow->is_floating() && narrow->size < wide->size &&
+                              (narrow->size == 1 || wide->size == 8);
+        return misleads && !out.known(result) ? opaque(out, helpers_, result) : result;
+    }
+
+    [[nodiscard]] bool is_byte(id each) const {
+        if (each == ir::none) return false;
+        const ir::node& n = from[each];
+        const bool is_test = ir::is_comparison(n.kind) || n.kind == op::logical_not || n.kind == op::constant ||
+                             (n.kind == op::choose && n.type->is_boolean());
+        return n.type->is_scalar() && n.type->size == 1 && !is_test;
+    }
+
+    // C's `?:` would widen the bytes by itself.
+    id choose_in_ints(const ir::node& choice) {
+        const auto side = [&](const ir::block& body) {
+            return out.nest([&] { return converted(splice(body), ir::int_type()); });
+        };
+        ir::block if_true = side(choice.blocks[0]), if_false = side(choice.blocks[1]);
+        return out.convert(out.choose(mapped(choice.operands[0]), std::move(if_true), std::move(if_false)),
+                           choice.type);
+    }
+
+    /// As `sincos` has; an atomic's place comes first.
+    [[nodiscard]] bool has_second_result(const ir::node& call) const {
+        return call.operands.size() > 1 && from[call.operands.back()].place;
+    }
+
+    // No built-in function takes a pointer to a volatile result.
+    id call_with_variable(ir::node call) {
+        const id place = call.operands.back(), variable = out.variable(out.zero(out.type_of(place)));
+        call.operands.back() = variable;
+        const id result = out.add(std::move(call));
+        out.store(place, out.load(variable));
+        return result;
+    }
+
+    // The compiler crashes on a constant that changes its number of lanes, and on an index into an argument.
+    [[nodiscard]] bool needs_variable(const ir::node& n) const {
+        if (n.kind == op::reinterpret) return n.type->count != from[n.operands[0]].type->count;
+        if (n.kind != op::subscript) return false;
+        id whole = n.operands[0];
+        while (from[whole].kind == op::member) whole = from[whole].operands[0];
+        return from[whole].kind == op::parameter;
+    }
+
+    id declare(int memory) {
+        const ir::memory& m = out.built.memory_at(memory);
+        const bool by_loop = bytes_of(m) > longest_initialiser;
+        const id declared = out.add({.kind = op::declare, .memory = memory, .number = by_loop ? 1U : 0U});
+        if (by_loop)
+            out.count(out.integer(0), out.integer(m.fixed_size()),
+                      [&](id k) { out.store(out.element(memory, k), out.zero(m.element)); });
+        return declared;
+    }
+
+    // `%%` is printed as it stands.
+    id print(ir::node call) {
+        std::string format = from.texts[call.number];
+        auto operand = call.operands.begin();
+        for (std::size_t at = format.find('%'); at != std::string::npos; at = format.find('%', at + 2), ++operand) {
+            if (format[at + 1] != '%') continue;
+            format[at + 1] = 'c';
+            operand = call.operands.insert(operand, out.integer('%'));
+        }
+        call.number = out.add_text(std::move(format));
+        return out.add(std::move(call));
+    }
+
+    helper_set& helpers_;
+    std::map<int, int> views_;
+};
+
+}  // namespace
+
+void adapt_to_rusticl(lowered_kernel& kernel) {
+    kernel.tree = respelling(kernel).rewrite_all();
+    prune(kernel.tree);
+}
+
+}  // namespace quoth::detail::codegen

@@ -1,0 +1,30 @@
+# A header's path keeps working once it has been released. Each row makes a header at a former path that includes the
+# one which now gives its names. They are written into the build tree, and installed with the rest.
+set(QUOTH_FORWARDING_DIR ${PROJECT_BINARY_DIR}/forwarding)
+
+function(quoth_moved_header former present)
+    if(NOT EXISTS ${PROJECT_SOURCE_DIR}/include/quoth/${present})
+        message(FATAL_ERROR "<quoth/${former}> forwards to <quoth/${present}>, which does not exist.")
+    endif()
+    file(CONFIGURE OUTPUT ${QUOTH_FORWARDING_DIR}/quoth/${former} CONTENT "#include <quoth/${present}>\n")
+endfunction()
+
+quoth_moved_header(codegen/codegen.hpp codegen/detail/codegen.hpp)
+quoth_moved_header(codegen/facts.hpp codegen/detail/facts.hpp)
+quoth_moved_header(codegen/literals.hpp codegen/detail/literals.hpp)
+quoth_moved_header(codegen/target.hpp codegen/detail/target.hpp)
+quoth_moved_header(dsl/assignment.hpp dsl/detail/assignment.hpp)
+quoth_moved_header(dsl/members.hpp dsl/detail/members.hpp)
+quoth_moved_header(dsl/recording.hpp dsl/detail/recording.hpp)
+quoth_moved_header(dsl/signature.hpp dsl/detail/signature.hpp)
+quoth_moved_header(dsl/trace.hpp dsl/detail/trace.hpp)
+quoth_moved_header(dsl/typing.hpp dsl/detail/typing.hpp)
+quoth_moved_header(ir/builder.hpp ir/detail/builder.hpp)
+quoth_moved_header(ir/builtins.def ir/detail/builtins.def)
+quoth_moved_header(ir/fingerprint.hpp ir/detail/fingerprint.hpp)
+quoth_moved_header(ir/op.hpp ir/detail/op.hpp)
+quoth_moved_header(ir/tree.hpp ir/detail/tree.hpp)
+quoth_moved_header(ir/type.hpp ir/detail/type.hpp)
+
+target_include_directories(quoth PUBLIC $<BUILD_INTERFACE:${QUOTH_FORWARDING_DIR}>)
+install(DIRECTORY ${QUOTH_FORWARDING_DIR}/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -1,0 +1,73 @@
+// The way to the driver. CLHPP owns the handles and answers queries. Calls that can fail in use go through the C API,
+// because CLHPP's inline functions throw or not according to a macro that the user's program may set differently.
+#pragma once
+
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#include <CL/opencl.hpp>
+
+#include <quoth/codegen/detail/target.hpp>
+#include <quoth/ir/error.hpp>
+#include <quoth/runtime/device.hpp>
+
+namespace quoth::detail {
+
+/// Throws the error that suits a failed `status`. `doing` completes "the driver failed while ...".
+[[noreturn]] void fail_in_driver(cl_int status, std::string_view doing, location where);
+
+inline void check(cl_int status, std::string_view doing, location where) {
+    if (status != CL_SUCCESS) fail_in_driver(status, doing, where);
+}
+
+/// The `Handle` that `create(arguments..., &status)` makes.
+template <class Handle, class Create, class... Arguments>
+Handle created(std::string_view doing, location where, Create create, Arguments... arguments) {
+    cl_int status = CL_SUCCESS;
+    Handle made(create(arguments..., &status));
+    check(status, doing, where);
+    return made;
+}
+
+/// What the runtime knows of a device beyond its public description. Never freed.
+struct device_state {
+    explicit device_state(cl_device_id handle);
+
+    /// Waits for all the commands of one of its queues.
+    cl_int finish(const cl::CommandQueue& queue) const;
+
+    cl_device_id id;
+    device described;
+    codegen::target target;
+    std::array<std::size_t, 3> max_group_extent{};  ///< In OpenCL's order.
+    std::size_t constant_memory = 0;
+    std::size_t argument_bytes = 0;
+    std::size_t sub_buffer_alignment = 0;
+    bool rounds_division = false;
+    bool out_of_order = false;
+    bool is_nvidia = false;
+    bool is_cpu = false;
+    bool usable_at_exit = true;  ///< Oclgrind has freed its own state by then, and a call corrupts the heap.
+    std::string identity;        ///< Tells apart all that could make a binary unfit.
+    /// `clCreateBufferNV`, if the device has it. It can place a buffer in the host's memory.
+    cl_mem (*create_on_host)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*) = nullptr;
+};
+
+/// The state of any device, also one that discovery did not list.
+const device_state& state_of(cl_device_id handle);
+
+/// All that a value of `QUOTH_DEVICE` names, best first.
+std::vector<device> devices_named(std::string_view wanted);
+/// The device for `QUOTH_DEVICE` or `provider("...")`. `origin` says which, in an error.
+device choose_device(std::string_view wanted, std::string_view origin, location where);
+device choose_device(const device_filter& filter, location where);
+device choose_default_device(location where);
+
+/// An environment variable; empty if it is not set.
+std::string environment(const char* name);
+/// Whether `QUOTH_CHECK` is on.
+bool checks_everything();
+
+/// "1.5 GiB" and the like.
+std::string byte_size(double bytes);
+
+}  // namespace quoth::detail

@@ -1,0 +1,133 @@
+#include "runtime/launch/submission.hpp"
+
+#include "runtime/profile/timeline.hpp"
+
+namespace quoth::detail {
+namespace {
+
+/// Blocks beyond these many are freed, oldest first.
+constexpr std::size_t most_scratch_blocks = 32;
+
+static_assert(sizeof(cl::Event) == sizeof(cl_event), "a vector of events is passed as a wait list");
+
+}  // namespace
+
+submission::submission(const std::shared_ptr<provider_state>& owner, const on* order, location at)
+    : provider(*owner),
+      where(at),
+      owner_(owner),
+      queue_(order != nullptr ? order->target.state() : *owner->queue),
+      ordered_(order != nullptr) {
+    if (order == nullptr) return;
+    if (order->target.owner() != owner)
+        fail(failure::argument, "the queue belongs to another provider", where,
+             "Make it with this provider's make_queue.");
+    for (const event& each : order->events) also_after(each);
+}
+
+void submission::also_after(const event& earlier) {
+    if (!earlier.state()) return;
+    if (earlier.state()->owner->context() != provider.context())
+        fail(failure::argument, "an event belongs to another provider", where, "Call its wait() first instead.");
+    waits_.push_back(earlier.state()->last);
+}
+
+void submission::note(const std::string& name, cl::Event made) {
+    if (provider.log_count != 0) {
+        std::unique_lock guard(provider.lock);
+        const auto logs = provider.logs;
+        guard.unlock();
+        for (const auto& each : logs) each->add(name, queue_.number, made);
+    }
+    waits_.clear();
+    if (!queue_.in_order) waits_.push_back(made);
+    if (first_() == nullptr) first_ = made;
+    last_ = std::move(made);
+}
+
+event submission::finish(bool must_wait) {
+    if (!ordered_) {
+        if (must_wait || !verdicts_.empty())
+            check(provider.device.finish(queue_.native), "waiting for the device", where);
+        uses_host_ = false;
+        for (const auto& verdict : verdicts_) verdict();
+        return {};
+    }
+    if (last_() == nullptr) {
+        const auto count = static_cast<cl_uint>(waits_.size());
+        check(clEnqueueMarkerWithWaitList(queue_.native(), count, count != 0 ? &waits_[0]() : nullptr, &last_()),
+              "queueing a marker", where);
+    }
+    // Another queue may wait for an event only once its own has been flushed.
+    check(clFlush(queue_.native()), "flushing a queue", where);
+    uses_host_ = false;
+    auto state = std::make_shared<event_state>();
+    state->owner = owner_;
+    state->first = first_;
+    state->last = last_;
+    state->verdicts = std::move(verdicts_);
+    return event(std::move(state));
+}
+
+// A block is free for the in-order queue that used it last, and for any other once that use is known to be over.
+std::shared_ptr<allocation> submission::borrow_scratch(std::size_t bytes, scratch_use use) {
+    scratch_block block;
+    {
+        const std::lock_guard guard(provider.lock);
+        auto best = provider.scratch.end();
+        for (auto each = provider.scratch.begin(); each != provider.scratch.end(); ++each) {
+            const bool fits = each->bytes >= bytes && (best == provider.scratch.end() || each->bytes < best->bytes);
+            if (fits && each->use == use &&
+                ((queue_.in_order && each->queue == queue_.number) ||
+                 (each->last_use() != nullptr && has_ended(each->last_use))))
+                best = each;
+        }
+        if (best != provider.scratch.end()) {
+            block = std::move(*best);
+            provider.scratch.erase(best);
+        } else {
+            // What was too small for this call would mostly lie idle from now on.
+            std::erase_if(provider.scratch, [&](const scratch_block& each) {
+                return each.use == use && each.bytes < bytes && each.bytes > 1 << 20;
+            });
+        }
+    }
+    if (block.memory() == nullptr) {
+        block.bytes = std::max<std::size_t>(bytes, 1 << 16);
+        block.use = use;
+        // A kernel that writes its result straight to the host saves the copy, which takes as long as its launch.
+        constexpr cl_bitfield in_host_memory = 1;
+        const auto create_on_host = provider.device.create_on_host;
+        block.memory = use == scratch_use::result && create_on_host != nullptr
+                           ? created<cl::Buffer>("allocating a buffer", where, create_on_host, provider.context(),
+                                                 cl_mem_flags{CL_MEM_READ_WRITE}, in_host_memory, block.bytes, nullptr)
+                           : provider.create_buffer(block.bytes, CL_MEM_READ_WRITE, nullptr, where);
+    }
+    auto lent = std::make_shared<allocation>();
+    lent->owner = owner_;
+    lent->native = block.memory;
+    lent->bytes = block.bytes;
+    borrowed_.push_back(std::move(block));
+    return lent;
+}
+
+std::shared_ptr<allocation> submission::borrow_stamped(std::size_t bytes, std::uint32_t& stamp) {
+    constexpr std::uint32_t last_stamp = (1 << 14) - 1;
+    std::shared_ptr<allocation> lent = borrow_scratch(bytes, scratch_use::stamped);
+    stamp = borrowed_.back().stamp % last_stamp + 1;
+    if (stamp == 1) enqueue_fill(*this, lent->native(), 0, lent->bytes, nullptr, 8);
+    borrowed_.back().stamp = stamp;
+    return lent;
+}
+
+void submission::return_scratch() {
+    const std::lock_guard guard(provider.lock);
+    for (scratch_block& each : borrowed_) {
+        each.queue = queue_.number;
+        each.last_use = last_;
+        if (provider.scratch.size() >= most_scratch_blocks) provider.scratch.erase(provider.scratch.begin());
+        provider.scratch.push_back(std::move(each));
+    }
+}
+
+}  // namespace quoth::detail

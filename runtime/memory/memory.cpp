@@ -1,0 +1,133 @@
+// Allocation, and the registry of what is allocated.
+#include "runtime/device/state.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <ostream>
+
+namespace quoth {
+namespace detail {
+namespace {
+
+std::size_t bytes_for(std::size_t count, std::size_t element_size, const device& on, location where) {
+    if (count > on.max_buffer / element_size)
+        fail(failure::memory,
+             fmt::format("a buffer of {} is asked for, but the largest on {} is {}",
+                         byte_size(static_cast<double>(count) * static_cast<double>(element_size)), on.name,
+                         byte_size(static_cast<double>(on.max_buffer))),
+             where, "Split the data over several buffers.");
+    return count * element_size;
+}
+
+/// A buffer that stays mapped into the host's memory.
+struct mapping {
+    mapping(cl::CommandQueue on, cl::Buffer of) : queue(std::move(on)), memory(std::move(of)) {}
+    mapping(const mapping&) = delete;
+    mapping& operator=(const mapping&) = delete;
+    ~mapping() {
+        if (host == nullptr) return;
+        clEnqueueUnmapMemObject(queue(), memory(), host, 0, nullptr, nullptr);
+        clFinish(queue());
+    }
+
+    cl::CommandQueue queue;
+    cl::Buffer memory;
+    void* host = nullptr;
+};
+
+}  // namespace
+
+cl::Buffer provider_state::create_buffer(std::size_t bytes, cl_mem_flags flags, void* host, location where) {
+    const auto give_back_scratch = [&] {
+        const std::lock_guard guard(lock);
+        scratch.clear();
+    };
+    if ((flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) == 0) {
+        std::unique_lock guard(lock);
+        const std::size_t used = registered_bytes;
+        std::size_t pooled = 0;
+        for (const scratch_block& each : scratch) pooled += each.bytes;
+        guard.unlock();
+        if (used + pooled + bytes > device.described.memory) give_back_scratch();
+        if (used + bytes > device.described.memory)
+            fail(failure::memory,
+                 fmt::format("{} more are asked for, but {} of the device's {} are in use",
+                             byte_size(static_cast<double>(bytes)), byte_size(static_cast<double>(used)),
+                             byte_size(static_cast<double>(device.described.memory))),
+                 where, "Release buffers first; memory_report() lists them.");
+    }
+    bytes_for(bytes, 1, device.described, where);
+    cl_int status = CL_SUCCESS;
+    cl::Buffer made(clCreateBuffer(context(), flags, bytes, host, &status));
+    if (status == CL_SUCCESS) return made;
+    give_back_scratch();
+    return created<cl::Buffer>("allocating a buffer", where, clCreateBuffer, context(), flags, bytes, host);
+}
+
+std::shared_ptr<allocation> register_memory(const std::shared_ptr<provider_state>& owner, cl::Buffer native,
+                                            std::size_t bytes, location where) {
+    auto made = std::make_shared<allocation>();
+    made->owner = owner;
+    made->native = std::move(native);
+    made->bytes = bytes;
+    const std::lock_guard guard(owner->lock);
+    made->registered = owner->registry.insert(owner->registry.end(), {{}, bytes, where.file_name(), where.line()});
+    owner->registered_bytes += bytes;
+    return made;
+}
+
+void allocation::free() {
+    native = cl::Buffer();
+    if (!registered) return;
+    const std::lock_guard guard(owner->lock);
+    owner->registry.erase(*registered);
+    owner->registered_bytes -= bytes;
+    registered.reset();
+}
+
+}  // namespace detail
+
+detail::any_buffer provider::allocate(std::size_t element_size, std::initializer_list<number> extents) const {
+    const location where = extents.begin()->where;
+    const detail::shape shape = detail::shape_of(extents);
+    const std::size_t bytes = detail::bytes_for(shape.size(), element_size, device(), where);
+    cl::Buffer native = bytes != 0 ? state_->create_buffer(bytes, CL_MEM_READ_WRITE, nullptr, where) : cl::Buffer();
+    return {detail::register_memory(state_, std::move(native), bytes, where), 0, element_size, shape};
+}
+
+// It is mapped on a queue of its own, so that neither end waits for the user's commands.
+std::shared_ptr<void> provider::pin(std::size_t element_size, number count) const {
+    const std::size_t bytes =
+        detail::bytes_for(count.checked("the size of pinned memory"), element_size, device(), count.where);
+    if (bytes == 0) return nullptr;
+    auto mapped = std::make_shared<detail::mapping>(
+        state_->service_queue(count.where),
+        state_->create_buffer(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, nullptr, count.where));
+    mapped->host = detail::created<void*>("pinning host memory", count.where, clEnqueueMapBuffer, mapped->queue(),
+                                          mapped->memory(), cl_bool{CL_TRUE}, cl_map_flags{CL_MAP_READ | CL_MAP_WRITE},
+                                          std::size_t{0}, bytes, 0U, nullptr, nullptr);
+    std::memset(mapped->host, 0, bytes);
+    void* host = mapped->host;
+    return {host,
+            [owner = state_, mapped = std::move(mapped)](void*) mutable { owner->keep_until_idle(std::move(mapped)); }};
+}
+
+memory_usage provider::memory_report() const {
+    const std::lock_guard guard(state_->lock);
+    memory_usage usage{
+        state_->registry.size(), state_->registered_bytes, {state_->registry.begin(), state_->registry.end()}};
+    for (const detail::scratch_block& each : state_->scratch) usage.scratch_bytes += each.bytes;
+    return usage;
+}
+
+std::ostream& operator<<(std::ostream& out, const memory_usage& usage) {
+    out << fmt::format("{} allocation{}, {} bytes\n", usage.allocations, usage.allocations == 1 ? "" : "s",
+                       usage.bytes);
+    for (const memory_usage::entry& each : usage.live)
+        out << fmt::format("  {}: {} bytes, from {}:{}\n", each.label.empty() ? "(no label)" : each.label, each.bytes,
+                           each.file.substr(each.file.find_last_of("/\\") + 1), each.line);
+    return out;
+}
+
+}  // namespace quoth

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "runtime/launch/kernel_state.hpp"
+
+namespace quoth::detail {
+
+struct loaded_state {
+    std::shared_ptr<provider_state> owner;
+    build_result built;
+    std::optional<build_request> request;  ///< Nothing for a binary.
+};
+
+/// "sum(int n, global float* a)".
+std::string declaration_of(const kernel_description& kernel);
+
+/// Whether a type is an image or a sampler, which Quoth has no argument for.
+bool is_opaque(const std::string& type);
+
+/// Refuses `wanted` unless it agrees with all that the driver can tell of the kernel.
+void check_signature(const loaded_state& program, const kernel_description& kernel,
+                     const std::vector<parameter_type>& wanted, location where);
+
+/// What a type of the program is: OpenCL's own name for it if it is a scalar or a vector, and its size if that is
+/// known.
+struct resolved_type {
+    std::string builtin;
+    std::size_t size = 0;
+};
+resolved_type resolve_type(const loaded_state& program, const std::string& name, location where);
+
+std::shared_ptr<kernel_state> make_loaded_kernel(const loaded_state& program, const kernel_description& kernel,
+                                                 const std::vector<parameter_type>& parameters, location where);
+
+}  // namespace quoth::detail
