@@ -1,4 +1,4 @@
-// OpenCL C 1.2 has relaxed atomics on integers only. The rest is built from those, or is PTX.
+// OpenCL C 1.2 has relaxed atomics on integers only. The rest is built from those, unless the dialect has it.
 #include "codegen/lower/primitives.hpp"
 
 #include <fmt/core.h>
@@ -11,10 +11,38 @@ namespace {
 using ir::atomic_op;
 using ir::id;
 
+/// OpenCL has no load or store, so those add 0 and exchange.
+const char* native_verb(atomic_op what) {
+    switch (what) {
+        case atomic_op::add:
+        case atomic_op::load: return "add";
+        case atomic_op::sub: return "sub";
+        case atomic_op::min: return "min";
+        case atomic_op::max: return "max";
+        case atomic_op::and_: return "and";
+        case atomic_op::or_: return "or";
+        case atomic_op::xor_: return "xor";
+        case atomic_op::compare_exchange: return "cmpxchg";
+        case atomic_op::exchange:
+        case atomic_op::store: break;
+    }
+    return "xchg";
+}
+
 /// The name of OpenCL's own function.
 std::string native(atomic_op what, std::size_t bytes) {
-    constexpr std::array verbs{"add", "sub", "min", "max", "and", "or", "xor", "xchg", "cmpxchg", "add", "xchg"};
-    return fmt::format("{}_{}", bytes == 4 ? "atomic" : "atom", verbs.at(static_cast<std::size_t>(what)));
+    return fmt::format("{}_{}", bytes == 4 ? "atomic" : "atom", native_verb(what));
+}
+
+/// The new value of a float, from `old` and `x`. Null for an operation that only moves bits.
+const char* float_formula(atomic_op what) {
+    switch (what) {
+        case atomic_op::add: return "old + x";
+        case atomic_op::sub: return "old - x";
+        case atomic_op::min: return "x < old ? x : old";
+        case atomic_op::max: return "old < x ? x : old";
+        default: return nullptr;
+    }
 }
 
 struct access {
@@ -25,7 +53,6 @@ struct access {
 
 // The loop starts from an atomic read, since a plain one would race, and writes nothing if the value would not change.
 std::string float_update(const access& a, const std::string& name, std::string_view shortcut) {
-    constexpr std::array formulas{"old + x", "old - x", "x < old ? x : old", "old < x ? x : old"};
     return fmt::format(R"({type} {name}(volatile {space} {type}* p, {type} x)
 {{
 {shortcut}    volatile {space} {bits}* bits = (volatile {space} {bits}*)p;
@@ -42,22 +69,9 @@ std::string float_update(const access& a, const std::string& name, std::string_v
 )",
                        fmt::arg("type", a.type->name), fmt::arg("name", name), fmt::arg("space", a.space),
                        fmt::arg("bits", ir::integer_type(a.type->size, false)->name), fmt::arg("shortcut", shortcut),
-                       fmt::arg("formula", formulas.at(static_cast<std::size_t>(a.what))),
+                       fmt::arg("formula", float_formula(a.what)),
                        fmt::arg("read", native(atomic_op::load, a.type->size)),
                        fmt::arg("swap", native(atomic_op::compare_exchange, a.type->size)));
-}
-
-// The instruction flushes subnormal floats to zero, which cannot change a sum with an operand of 2^-100 or more.
-std::string ptx_addition(const access& a) {
-    return fmt::format(R"(    if ({test}) {{
-        {type} old;
-        asm volatile("atom.global.add.f{width} %0, [%1], %2;" : "={r}"(old) : "l"(p), "{r}"({sign}x) : "memory");
-        return old;
-    }}
-)",
-                       fmt::arg("test", a.type->size == 4 ? "fabs(x) >= 0x1p-100f" : "x != 0.0"),
-                       fmt::arg("type", a.type->name), fmt::arg("width", 8 * a.type->size),
-                       fmt::arg("r", ptx_register(a.type)), fmt::arg("sign", a.what == atomic_op::sub ? "-" : ""));
 }
 
 std::string float_as_bits(const access& a, const std::string& name) {
@@ -75,41 +89,18 @@ const char* portable_function(const primitive_context& context, const access& a,
     // A load adds no bits, which is not the same as adding a float.
     const std::string verb = a.what == atomic_op::load ? "atomic_read" : native(a.what, 4);
     const std::string name = fmt::format("{}_{}_{}", verb, a.space, a.type->name);
-    if (a.what > atomic_op::max) return context.helpers.use(name, float_as_bits(a, name));
-    const bool in_hardware = context.device.ptx != 0 && global && a.what <= atomic_op::sub;
-    return context.helpers.use(name, float_update(a, name, in_hardware ? ptx_addition(a) : ""));
-}
-
-const char* ptx_access(const primitive_context& context, const access& a, bool relaxed) {
-    const bool loads = a.what == atomic_op::load;
-    const char* order = relaxed ? "relaxed" : loads ? "acquire" : "release";
-    const std::string name = fmt::format("{}_{}_{}", loads ? "load" : "store", order, a.type->name);
-    constexpr std::string_view load = R"({0} {1}(const global {0}* p)
-{{
-    {0} x;
-    asm volatile("ld.{2}.gpu.global.b{3} %0, [%1];" : "={4}"(x) : "l"(p) : "memory");
-    return x;
-}}
-)";
-    constexpr std::string_view store = R"(void {1}(global {0}* p, {0} x)
-{{
-    asm volatile("st.{2}.gpu.global.b{3} [%0], %1;" : : "l"(p), "{4}"(x) : "memory");
-}}
-)";
-    return context.helpers.use(name, fmt::format(fmt::runtime(loads ? load : store), a.type->name, name, order,
-                                                 8 * a.type->size, ptx_register(a.type)));
+    if (float_formula(a.what) == nullptr) return context.helpers.use(name, float_as_bits(a, name));
+    const bool adds = a.what == atomic_op::add || a.what == atomic_op::sub;
+    const bool in_hardware = adds && global && context.dialect.real_addition != nullptr;
+    const std::string shortcut = in_hardware ? context.dialect.real_addition(a.type, a.what == atomic_op::sub) : "";
+    return context.helpers.use(name, float_update(a, name, shortcut));
 }
 
 }  // namespace
 
-// NVIDIA's `mem_fence` reaches only the group.
 id lower_fence(const primitive_context& context, ir::node fence) {
-    if (context.device.ptx == 0) return context.out.add(std::move(fence));
-    const char* order = static_cast<std::memory_order>(fence.number) == std::memory_order_seq_cst ? "sc" : "acq_rel";
-    const std::string name = fmt::format("fence_{}", order);
-    const std::string source =
-        fmt::format("void {}(void)\n{{\n    asm volatile(\"fence.{}.gpu;\" : : : \"memory\");\n}}\n", name, order);
-    return context.out.intrinsic(context.helpers.use(name, source), nullptr, {}, true);
+    if (context.dialect.fence != nullptr) return context.dialect.fence(context, fence);
+    return context.out.add(std::move(fence));
 }
 
 id lower_atomic(const primitive_context& context, ir::node atomic) {
@@ -118,12 +109,13 @@ id lower_atomic(const primitive_context& context, ir::node atomic) {
     const access a{atomic.as<atomic_op>(), out.type_of(atomic.operands[0]), keyword(space)};
     const auto order = static_cast<std::memory_order>(atomic.number);
     const bool relaxed = order == std::memory_order_relaxed, total = order == std::memory_order_seq_cst;
-    const bool loads = a.what == atomic_op::load, global = space == ir::space::global;
+    const bool loads = a.what == atomic_op::load, stores = a.what == atomic_op::store;
+    const bool global = space == ir::space::global;
     const auto fence = [&] { lower_fence(context, {.kind = ir::op::fence, .number = atomic.number}); };
 
-    if (context.device.ptx != 0 && global && a.what >= atomic_op::load) {
+    if (global && (loads || stores) && context.dialect.global_load_or_store != nullptr) {
         if (total) fence();
-        return out.intrinsic(ptx_access(context, a, relaxed), atomic.type, atomic.operands, true);
+        return context.dialect.global_load_or_store(context, atomic);
     }
     if (total || (!relaxed && !loads)) fence();
     if (loads) atomic.operands.push_back(out.zero(a.type));

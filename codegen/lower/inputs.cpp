@@ -129,7 +129,7 @@ id function_inputs::compute(query what, int dimension) {
         const id value = out_.convert(work_item(function, dimension), narrow ? ir::int_type() : ir::long_type());
         return out_.named(ir::permanent(axis_name(rank(), dimension, prefix, suffix, lone)), value);
     };
-    const int lanes = device_.subgroup_size();
+    const int lanes = device_.subgroup_size;
     // As unsigned, the division is a shift.
     const auto item_by_lanes = [&](op kind_of_division, const char* name) {
         const id item = out_.convert(answer(query::item_in_group, 0), ir::uint_type());

@@ -72,18 +72,10 @@ ir::id lower_intrinsic(const primitive_context& context, ir::node call) {
     return out.add(std::move(call));
 }
 
-// Generated kernels are never launched with an offset, but no compiler knows that.
-ir::id opaque(ir::builder& out, helper_set& helpers, ir::id value) {
-    const ir::type_ref type = out.type_of(value), word = ir::integer_type(type->lane()->size, false);
-    const std::string name = "opaque_" + type->name;
-    const std::string source = fmt::format("#define {1}(x) as_{0}(({2})(as_{2}(x) | ({3})get_global_offset(0)))\n",
-                                           type->name, name, ir::shaped_like(type, word)->name, word->name);
-    return out.intrinsic(helpers.use(name, source), type, {value});
-}
-
 ir::id lower_saturation(const primitive_context& context, ir::node conversion) {
     ir::id& x = conversion.operands[0];
-    if (const ir::type_ref type = context.out.type_of(x); context.device.saturates_nan && type->lane()->is_floating())
+    if (const ir::type_ref type = context.out.type_of(x);
+        context.device.quirks.saturates_nan && type->lane()->is_floating())
         x = context.out.intrinsic(define(context, nan_to_zero, type), type, {x});
     return context.out.add(std::move(conversion));
 }

@@ -19,8 +19,8 @@ using source = binding::source;
 
 class lowering : public ir::rewriter {
 public:
-    lowering(const analysed_kernel& kernel, const target& device, const variant& form)
-        : rewriter(kernel.tree), kernel_(kernel), context_{out, result_.helpers, device, form} {
+    lowering(const analysed_kernel& kernel, const target& device, const spellings& dialect, const variant& form)
+        : rewriter(kernel.tree), kernel_(kernel), context_{out, result_.helpers, device, dialect, form} {
         if (form.checked) checker_.emplace(out, result_.helpers);
     }
 
@@ -107,7 +107,7 @@ private:
     void bind_own_array(int memory, id leaf) {
         ir::memory& m = out.built.memories[static_cast<std::size_t>(memory)];
         if (m.sizing == ir::sizing::per_subgroup && from.required_items() != 0) {
-            const int lanes = context_.device.subgroup_size();
+            const int lanes = context_.device.subgroup_size;
             m.sizing = ir::sizing::fixed;
             m.extents = {(static_cast<std::int64_t>(from.required_items()) + lanes - 1) / lanes};
         }
@@ -218,7 +218,7 @@ private:
     id lower_composition(ir::node whole) {
         for (id& part : whole.operands)
             if (const ir::type_ref type = out.type_of(part);
-                context_.device.misplaces_triples && type->is_vector() && type->count == 3)
+                context_.device.quirks.misplaces_triples && type->is_vector() && type->count == 3)
                 part = out.intrinsic(ir::permanent("convert_" + type->name), type, {part});
         return out.add(std::move(whole));
     }
@@ -292,11 +292,9 @@ private:
 
 }  // namespace
 
-lowered_kernel lower(const analysed_kernel& kernel, const target& device, const variant& form) {
-    lowered_kernel lowered = lowering(kernel, device, form).run();
-    if (device.rusticl) adapt_to_rusticl(lowered);
-    if (device.llvmpipe) adapt_to_llvmpipe(lowered);
-    return lowered;
+lowered_kernel lower(const analysed_kernel& kernel, const target& device, const spellings& dialect,
+                     const variant& form) {
+    return lowering(kernel, device, dialect, form).run();
 }
 
 }  // namespace quoth::detail::codegen

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codegen/lower/helpers.hpp"
+#include "codegen/lower/primitives.hpp"
 
 #include <quoth/codegen/detail/codegen.hpp>
 
@@ -17,12 +18,7 @@ struct lowered_kernel {
     std::vector<int> restricted;    ///< The arrays that nothing else aliases.
 };
 
-lowered_kernel lower(const analysed_kernel& kernel, const target& device, const variant& form);
-
-/// Respells what Rusticl's compiler gets wrong.
-void adapt_to_rusticl(lowered_kernel& kernel);
-
-/// Refuses a kernel that is past llvmpipe's limits, and makes it report the one that shows only as it runs.
-void adapt_to_llvmpipe(lowered_kernel& kernel);
+lowered_kernel lower(const analysed_kernel& kernel, const target& device, const spellings& dialect,
+                     const variant& form);
 
 }  // namespace quoth::detail::codegen

@@ -8,11 +8,30 @@
 
 namespace quoth::detail::codegen {
 
+struct spellings;
+
 struct primitive_context {
     ir::builder& out;
     helper_set& helpers;
     const target& device;
+    const spellings& dialect;
     const variant& form;
+};
+
+/// Takes a node whose operands are already in `out`, and adds what stands for it.
+using spelling = ir::id (*)(const primitive_context& context, const ir::node& operation);
+
+/// Where a dialect differs from OpenCL C 1.2. What it leaves null is built from the portable operations.
+struct spellings {
+    spelling fence = nullptr;
+    /// An atomic load or store of global memory, with its acquire or release.
+    spelling global_load_or_store = nullptr;
+    /// Statements that add `x` to the global real at `p`, or subtract it, and return the old value, if they can.
+    std::string (*real_addition)(ir::type_ref type, bool subtracts) = nullptr;
+    /// Any operation between lanes but the matrix product. Needed where a subgroup has several.
+    spelling subgroup_operation = nullptr;
+    /// Has no portable form.
+    spelling matrix_product = nullptr;
 };
 
 // Each takes a node whose operands are already in `out`, and adds what stands for it.
@@ -21,14 +40,5 @@ ir::id lower_fence(const primitive_context& context, ir::node fence);
 ir::id lower_subgroup_op(const primitive_context& context, const ir::node& operation);
 ir::id lower_intrinsic(const primitive_context& context, ir::node call);
 ir::id lower_saturation(const primitive_context& context, ir::node conversion);
-
-/// `value`, a number or a vector, through a call that tells a compiler nothing about it.
-ir::id opaque(ir::builder& out, helper_set& helpers, ir::id value);
-
-/// The constraint that passes a scalar of 32 or 64 bits to inline PTX.
-constexpr char ptx_register(ir::type_ref type) {
-    if (type->kind == ir::type_kind::floating) return type->size == 4 ? 'f' : 'd';
-    return type->size == 4 ? 'r' : 'l';
-}
 
 }  // namespace quoth::detail::codegen

@@ -5,9 +5,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace quoth::detail::codegen {
 namespace {
+
+constexpr std::size_t widest_struct_load = 16;
 
 std::size_t round_up(std::size_t n, std::size_t multiple) { return (n + multiple - 1) / multiple * multiple; }
 
@@ -52,7 +55,8 @@ const type_declarations::declared& type_declarations::declare(ir::type_ref type)
 }
 
 std::string type_declarations::member_type(ir::type_ref type) const {
-    return type->is_aggregate() ? declared_.at(type).name : type->is_boolean() ? "uchar" : type->name;
+    if (type->is_aggregate()) return declared_.at(type).name;
+    return type->is_boolean() ? "uchar" : type->name;
 }
 
 // A member that is not where OpenCL would put it gets there by an alignment of its own, which leaves initialisers
@@ -72,7 +76,7 @@ std::string type_declarations::record_source(ir::type_ref type, std::size_t alig
         end = each.offset + each.type->size;
         natural_align = std::max(natural_align, placed);
     }
-    if (device_.rusticl && end < type->size)
+    if (device_.quirks.omits_tail_padding && end < type->size)
         members += fmt::format("    uchar {}[{}];\n", names.padding, type->size - end);
     std::string attributes = packed ? "packed" : "";
     if (align > natural_align) attributes += fmt::format("{}aligned({})", packed ? ", " : "", align);
@@ -80,15 +84,13 @@ std::string type_declarations::record_source(ir::type_ref type, std::size_t alig
                        attributes.empty() ? "" : fmt::format("__attribute__(({})) ", attributes), members, names.name);
 }
 
-// For NVIDIA, a struct that only ever stands by itself or in arrays is aligned as far as its size allows, up to 16
-// bytes, so that one instruction loads it.
+// For wide loads, a struct that only ever stands by itself or in arrays is aligned as far as its size allows.
 std::string type_declarations::source() const {
-    const bool wide_structs = device_.ptx != 0;
     std::string text;
     for (const ir::type_ref type : order_) {
-        const std::size_t widest = std::min<std::size_t>(type->size & (~type->size + 1), 16);
+        const std::size_t widest = std::min(std::size_t{1} << std::countr_zero(type->size), widest_struct_load);
         const std::size_t align =
-            wide_structs && !placed_by_host_.contains(type) ? std::max(widest, type->align) : type->align;
+            device_.wide_loads && !placed_by_host_.contains(type) ? std::max(widest, type->align) : type->align;
         if (type->kind == ir::type_kind::record)
             text += record_source(type, align);
         else

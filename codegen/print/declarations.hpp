@@ -23,9 +23,8 @@ public:
     /// How it is spelled when it names bytes that were stored as another type.
     std::string alias_name(ir::type_ref type);
     [[nodiscard]] std::string pointer_name(ir::space space, bool read_only, const std::string& element) const;
-    /// What goes before the type of a member or an element. Rusticl drops a write that only a struct's copy or an
-    /// atomic reads, if the place is written again, unless it is volatile.
-    [[nodiscard]] const char* qualifier() const { return device_.rusticl ? "volatile " : ""; }
+    /// What goes before the type of a member or an element.
+    [[nodiscard]] const char* qualifier() const { return device_.quirks.drops_overwritten_stores ? "volatile " : ""; }
     const std::string& field_name(ir::type_ref record, std::size_t index);
 
     [[nodiscard]] std::string source() const;
@@ -34,7 +33,7 @@ private:
     struct declared {
         std::string name;
         std::vector<std::string> fields;
-        std::string padding;  ///< Rusticl leaves what follows the last member out of the size, unless it is declared.
+        std::string padding;  ///< For a compiler that `omits_tail_padding`.
     };
     const declared& declare(ir::type_ref type);
     [[nodiscard]] std::string member_type(ir::type_ref type) const;

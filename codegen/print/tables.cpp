@@ -40,7 +40,7 @@ std::string listed(std::string row, ir::type_ref element, const std::vector<std:
 std::string table_source(program_context& context, int memory, const target& device) {
     const ir::memory& m = context.tree.memory_at(memory);
     const std::string declared = array_declaration(context, context.names, memory);
-    if (!device.misplaces_triples || !holds_triple(m.element))
+    if (!device.quirks.misplaces_triples || !holds_triple(m.element))
         return listed(declared + " = {", m.element, m.contents) + ";";
 
     std::vector<std::byte> bytes(m.contents.size());

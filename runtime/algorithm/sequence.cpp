@@ -89,7 +89,7 @@ const device& sequence::device() const { return state_->owner->device.described;
 device_kind sequence::kind() const {
     if (const int imitated = state_->owner->imitated; imitated >= 0) return static_cast<device_kind>(imitated);
     // It runs a group's items in the lanes of its vectors, as a GPU does, and has no time for a CPU's long loops.
-    if (state_->owner->device.target.llvmpipe) return device_kind::gpu;
+    if (state_->owner->device.is_cpu && !state_->owner->device.can.runs_items_in_turn) return device_kind::gpu;
     return device().type == device_type::cpu ? device_kind::cpu
            : device().groups_progress        ? device_kind::nvidia
                                              : device_kind::gpu;
@@ -130,7 +130,7 @@ void sequence::identify(std::span<const parameter_type> parameters, kernel_body 
     state_->identity += ir::fingerprint(*trace_kernel({{}, {}, 1, parameters, state_->commands.where}, body));
 }
 
-void sequence::limit_registers(int count) { state_->registers = state_->owner->device.is_nvidia ? count : 0; }
+void sequence::limit_registers(int count) { state_->registers = count; }
 
 void sequence::launch(const char* name, const void* tag, std::initializer_list<int> constants, const range_spec& range,
                       const argument_list& arguments, kernel_body body) {
@@ -149,10 +149,7 @@ void sequence::launch(const char* name, const void* tag, std::initializer_list<i
         count_build(state_->algorithm, key.substr(0, own), state_->identity, where);
         const any_quotation quoted(trace_kernel({name, {}, range.rank, arguments.types, where}, body));
         build_options options;
-        // The limit is ignored in a kernel that requires a group size.
-        if (registers != 0)
-            options.flags =
-                fmt::format("-cl-nv-maxrregcount={} -Dreqd_work_group_size=work_group_size_hint", registers);
+        options.flags = state_->owner->device.register_limit_flags(registers);
         kernel = make_generated_kernel(*state_->owner, quoted.kernel(), options, false, where);
         state_->owner->algorithms.insert(std::move(key), kernel);
     }

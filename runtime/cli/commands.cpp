@@ -15,7 +15,12 @@ void list_devices() {
         fmt::print("     {} cores at {} MHz, {} of memory, {} local, groups of up to {}, {}\n", each.cores, each.clock,
                    byte_size(static_cast<double>(each.memory)), byte_size(static_cast<double>(each.local_memory)),
                    each.max_group_size, each.has_double ? "has double" : "no double");
+        fmt::print("     subgroups of {}, {}, {}\n", each.subgroup_size,
+                   each.groups_progress ? "groups progress" : "no progress between groups",
+                   each.has_tensor_cores ? "has matrix units" : "no matrix units");
     }
+    if (const std::string withheld = environment("QUOTH_WITHOUT"); !withheld.empty())
+        fmt::print("QUOTH_WITHOUT={} applies to each.\n", withheld);
 }
 
 void show_cache(bool clear) {

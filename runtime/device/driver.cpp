@@ -47,6 +47,12 @@ bool checks_everything() {
     return !value.empty() && value != "0" && value != "off";
 }
 
+std::string trimmed(const std::string& text) {
+    const std::string_view blanks(" \t\r\n\0", 5);
+    const std::size_t first = text.find_first_not_of(blanks);
+    return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(blanks) + 1 - first);
+}
+
 std::string byte_size(double bytes) {
     constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB"};
     std::size_t unit = 0;

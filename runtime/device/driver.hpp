@@ -6,7 +6,8 @@
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
 
-#include <quoth/codegen/detail/target.hpp>
+#include "runtime/device/capabilities.hpp"
+
 #include <quoth/ir/error.hpp>
 #include <quoth/runtime/device.hpp>
 
@@ -34,23 +35,27 @@ struct device_state {
 
     /// Waits for all the commands of one of its queues.
     cl_int finish(const cl::CommandQueue& queue) const;
+    /// The build flags that fit each item into `count` registers. Empty for 0, and where there are no such flags.
+    [[nodiscard]] std::string register_limit_flags(int count) const;
 
     cl_device_id id;
     device described;
-    codegen::target target;
+    capabilities can;  ///< Less those that `QUOTH_WITHOUT` takes away.
+    driver_quirks quirks;
+    codegen::target target;                         ///< What codegen needs of both.
     std::array<std::size_t, 3> max_group_extent{};  ///< In OpenCL's order.
     std::size_t constant_memory = 0;
     std::size_t argument_bytes = 0;
     std::size_t sub_buffer_alignment = 0;
     bool rounds_division = false;
     bool out_of_order = false;
-    bool is_nvidia = false;
     bool is_cpu = false;
-    bool usable_at_exit = true;  ///< Oclgrind has freed its own state by then, and a call corrupts the heap.
-    std::string identity;        ///< Tells apart all that could make a binary unfit.
+    std::string identity;  ///< Tells apart all that could make a binary unfit.
     /// `clCreateBufferNV`, if the device has it. It can place a buffer in the host's memory.
     cl_mem (*create_on_host)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*) = nullptr;
 };
+
+bool has_extension(const device& of, std::string_view name);
 
 /// The state of any device, also one that discovery did not list.
 const device_state& state_of(cl_device_id handle);
@@ -67,6 +72,8 @@ std::string environment(const char* name);
 /// Whether `QUOTH_CHECK` is on.
 bool checks_everything();
 
+/// `text` without the blanks and null characters that drivers leave at its ends.
+std::string trimmed(const std::string& text);
 /// "1.5 GiB" and the like.
 std::string byte_size(double bytes);
 

@@ -32,7 +32,7 @@ std::vector<std::shared_ptr<provider_state>> live_providers() {
 
 void drain_all() {
     for (const auto& each : live_providers())
-        if (each->device.usable_at_exit) each->drain();
+        if (!each->device.quirks.unusable_at_exit) each->drain();
 }
 
 // Registered with the first provider, so it runs after the destructors of all globals that were made from one.
@@ -43,7 +43,8 @@ void shut_down() {
             std::cerr << "quoth: still allocated at exit on " << each->device.described.name << ": " << left;
     close_timeline();
     const std::lock_guard guard(process().default_lock);
-    if (process().by_default && process().by_default->state()->device.usable_at_exit) process().by_default.reset();
+    if (process().by_default && !process().by_default->state()->device.quirks.unusable_at_exit)
+        process().by_default.reset();
 }
 
 }  // namespace

@@ -1,29 +1,21 @@
-// A quotation's kernel: chooses, for each launch, the program that suits it.
+// A quotation's kernel: plans its launches, and keeps a program for each form that they take.
 #include "runtime/launch/footprint.hpp"
+#include "runtime/launch/forms.hpp"
 #include "runtime/launch/groups.hpp"
+#include "runtime/launch/requirements.hpp"
 
 #include <fmt/core.h>
 
 namespace quoth::detail {
 namespace {
 
-using codegen::surplus;
 using codegen::variant;
-using codegen::widening;
 using bound_to = codegen::binding::source;
 
-/// A launch with fewer items and elements than this is over before a program of its own could pay for its build.
-constexpr std::size_t worth_specialising = 4096;
-/// Four loads in flight for each item fill an H100's memory bus; more gain nothing.
-constexpr int gpu_width = 4, gpu_group = 256;
-/// So does one element of this size, and several only crowd the registers and the cache.
-constexpr std::size_t wide_gpu_element = 16;
-/// Long enough for a CPU's vector loop to dominate, and short enough to share among its cores.
-constexpr int cpu_block = 4096;
-/// A shorter row is not worth a loop.
-constexpr std::size_t shortest_cpu_row = 64;
-/// NVIDIA's limit, and far past what is sensible anywhere.
-constexpr std::size_t most_private_bytes = 512 << 10;
+parameter_kind kind_of_array(const ir::memory& m) {
+    if (m.space == ir::space::local) return parameter_kind::local_array;
+    return m.discards ? parameter_kind::out_array : parameter_kind::array;
+}
 
 class generated_kernel : public kernel_state {
 public:
@@ -33,14 +25,11 @@ public:
           kernel_(std::move(kernel)),
           facts_(kernel_->facts),
           options_(std::move(options)),
-          eager_(eager) {
-        options_.checked = options_.checked || checks_everything();
-        // llvmpipe vectorises across items by itself, and rations the rounds of loops.
-        options_.widen = options_.widen && !on.device.target.llvmpipe;
+          forms_(*this, *kernel_, options_, eager) {
         takes_lower_bounds = true;
         describe_parameters();
-        check_features(where);
-        if (eager) latest = &program_for(general_form(), where);
+        check_requirements(*kernel_, on.device, where);
+        if (eager) latest = &program_for(forms_.general(), where);
     }
 
     launch_plan plan(const range_spec& asked, const resolved_list& arguments, location where) override {
@@ -60,7 +49,7 @@ public:
             if (range.padded)
                 std::reverse_copy(made.grid.global.begin(), made.grid.global.begin() + range.rank, items.begin());
             check_footprint(*this, facts_, range, items, arguments, where);
-            made.program = &program_for(choose_form(made, asked.group[0] != 0, arguments), where);
+            made.program = &program_for(forms_.choose(made, asked.group[0] != 0, arguments), where);
             if (items_in(made.grid.local, static_cast<int>(made.grid.rank)) <= made.program->max_group ||
                 made.program->form.group != 0)
                 break;
@@ -123,148 +112,11 @@ private:
             parameter_type type{parameter_kind::value, leaf.type};
             if (leaf.memory != ir::none) {
                 const ir::memory& m = tree.memory_at(leaf.memory);
-                const auto kind = m.space == ir::space::local ? parameter_kind::local_array
-                                  : m.discards                ? parameter_kind::out_array
-                                                              : parameter_kind::array;
-                type = {kind, leaf.type, m.rank, m.read_only};
+                type = {kind_of_array(m), leaf.type, m.rank, m.read_only};
             }
             parameters.push_back({type, each.name, use.read, use.written, use.only_by_range,
                                   std::max(use.view_alignment, leaf.type->align)});
         }
-    }
-
-    void require(bool holds, std::string_view needs, std::string_view remedy, location where) const {
-        if (!holds)
-            fail(failure::device,
-                 fmt::format("kernel \"{}\" needs {}, which {} lacks", name, needs, provider.device.described.name),
-                 where, remedy);
-    }
-
-    void require_room(std::size_t bytes, std::size_t room, std::string_view what, location where) const {
-        if (bytes > room)
-            fail(failure::device,
-                 fmt::format("kernel \"{}\" needs {} of {}, but the limit on {} is {}", name,
-                             byte_size(static_cast<double>(bytes)), what, provider.device.described.name,
-                             byte_size(static_cast<double>(room))),
-                 where, "Make it smaller, or keep the data in a buffer.");
-    }
-
-    void check_features(location where) const {
-        const device& on = provider.device.described;
-        require(
-            on.has_double || !facts_.needs_double, "double (cl_khr_fp64)",
-            "Use float, also in literals (0.5f) and as the arguments of math functions, or choose with with_precision.",
-            where);
-        require(on.has_atomics64 || !facts_.needs_atomics64,
-                "64-bit atomics (cl_khr_int64_base_atomics and _extended_atomics)", "Use atomics of 32 bits.", where);
-        const std::size_t items = items_in(kernel_->tree.required_group, kernel_->tree.rank);
-        require(items <= on.max_group_size, fmt::format("groups of {} items", items),
-                fmt::format("Require at most {}.", on.max_group_size), where);
-        const auto lanes = static_cast<std::size_t>(on.subgroup_size);
-        require_room(facts_.local_bytes +
-                         (std::max<std::size_t>(items, 1) + lanes - 1) / lanes * facts_.local_bytes_per_subgroup,
-                     on.local_memory, "local memory", where);
-        require_room(facts_.private_bytes,
-                     std::min(most_private_bytes, private_budget(provider.device) / std::max<std::size_t>(items, 1)),
-                     "private memory", where);
-        require_room(facts_.constant_bytes, provider.device.constant_memory, "constant memory", where);
-    }
-
-    [[nodiscard]] variant general_form() const {
-        const std::size_t items = kernel_->tree.required_items();
-        return {.surplus = facts_.cooperative ? surplus::run : surplus::skipped,
-                .partial_subgroups = has_partial_subgroups(items),
-                .checked = options_.checked,
-                .contract = options_.contract};
-    }
-
-    [[nodiscard]] bool has_partial_subgroups(std::size_t items) const {
-        return facts_.uses_subgroups && items % static_cast<std::size_t>(provider.device.described.subgroup_size) != 0;
-    }
-
-    [[nodiscard]] bool are_disjoint(const resolved_list& arguments) const {
-        for (std::size_t a = 0; a < arguments.size(); ++a)
-            for (std::size_t b = 0; b < a && arguments[a].storage != nullptr; ++b)
-                if ((parameters[a].written || parameters[b].written) &&
-                    overlap(arguments[a], parameters[a].type.type->size, arguments[b], parameters[b].type.type->size))
-                    return false;
-        return true;
-    }
-
-    /// Whether `a[r]` is the same as `a[i]` for a flat id, for every array.
-    [[nodiscard]] bool is_flat(const range_spec& range, const resolved_list& arguments) const {
-        for (std::size_t i = 0; i < arguments.size(); ++i) {
-            const shape* of = arguments[i].shape;
-            if (of == nullptr || !facts_.arrays[i].by_range) continue;
-            for (std::size_t d = 0; d < static_cast<std::size_t>(range.rank); ++d)
-                if (of->lbounds[d] != range.offset[d] || (d != 0 && of->extents[d] != range.size[d])) return false;
-        }
-        return range.rank > 1 && !facts_.uses_ids;
-    }
-
-    /// May also change the plan's grid.
-    variant choose_form(launch_plan& plan, bool group_given, const resolved_list& arguments) const {
-        const range_spec& range = plan.range;
-        const std::size_t items = items_in(range.size, range.rank);
-        variant form = general_form();
-        if (range.padded) form.surplus = surplus::run;
-        form.shifted = range.offset != std::array<std::int64_t, 3>{};
-        form.partial_subgroups = has_partial_subgroups(items_in(range.group, range.rank));
-        std::size_t largest = items;
-        bool sliced = false;
-        for (const resolved& each : arguments) {
-            if (each.shape == nullptr) continue;
-            largest = std::max(largest, each.count);
-            sliced = sliced || each.offset != 0;
-            for (std::size_t d = 0; d < static_cast<std::size_t>(each.shape->rank); ++d) {
-                const std::int64_t lowest = each.shape->lbounds[d];
-                form.based = form.based || lowest != 0;
-                form.wide = form.wide || lowest < INT32_MIN / 2 || lowest > INT32_MAX / 2 ||
-                            each.shape->extents[d] > INT32_MAX / 2;
-            }
-        }
-        form.wide = form.wide || largest > INT32_MAX - cpu_block || std::ranges::max(range.size) > INT32_MAX / 2;
-        for (const std::int64_t first : range.offset)
-            form.wide = form.wide || first < INT32_MIN / 4 || first > INT32_MAX / 4;
-        // An algorithm's kernel keeps one program for all sizes and slices.
-        form.sliced = sliced || !eager_;
-        if (options_.checked || (largest < worth_specialising && eager_)) return form;
-
-        form.disjoint = are_disjoint(arguments);
-        if (facts_.cooperative) return form;
-        const bool widens =
-            options_.widen && facts_.widenable() && !group_given && !range.padded && widen(plan, form, arguments);
-        if (!widens && eager_ && items_in(plan.grid.global, range.rank) == items) form.surplus = surplus::none;
-        return form;
-    }
-
-    bool widen(launch_plan& plan, variant& form, const resolved_list& arguments) const {
-        const device_state& device = provider.device;
-        const range_spec& range = plan.range;
-        const bool flat = is_flat(range, arguments);
-        const std::size_t items = items_in(range.size, range.rank),
-                          row = flat ? items : range.size.at(static_cast<std::size_t>(range.rank - 1));
-        const int group = device.is_cpu ? 1 : gpu_group, width = device.is_cpu ? cpu_block : gpu_width;
-        const auto tile = static_cast<std::size_t>(group) * static_cast<std::size_t>(width);
-        // A GPU must still have several groups for each of its cores.
-        const bool pays = device.is_cpu
-                              ? items >= worth_specialising && row >= shortest_cpu_row
-                              : items >= 2 * tile * device.described.cores && (row % tile == 0 || row >= 4 * tile) &&
-                                    facts_.widest_by_range < wide_gpu_element;
-        if (!(pays || (!eager_ && (flat || range.rank == 1))) ||
-            static_cast<std::size_t>(group) > device.described.max_group_size ||
-            items / row * ((row + tile - 1) / tile) > INT32_MAX)
-            return false;
-        form.widening = device.is_cpu ? widening::blocked : widening::strided;
-        form.width = width;
-        form.group = group;
-        form.flat = flat;
-        form.shifted = form.shifted && !flat;
-        form.surplus = row % tile == 0 && eager_ ? surplus::none : surplus::skipped;
-        plan.grid = {flat ? 1U : static_cast<cl_uint>(range.rank), {}, {static_cast<std::size_t>(group), 1, 1}};
-        std::reverse_copy(range.size.begin(), range.size.begin() + range.rank, plan.grid.global.begin());
-        plan.grid.global[0] = (row + tile - 1) / tile * static_cast<std::size_t>(group);
-        return true;
     }
 
     kernel_program& program_for(const variant& form, location where) {
@@ -288,7 +140,7 @@ private:
         std::size_t argument_bytes = 0;
         for (const codegen::binding& each : text.bindings)
             argument_bytes += std::max(each.from == bound_to::value ? each.type->size : 0, sizeof(cl_mem));
-        require_room(argument_bytes, provider.device.argument_bytes, "arguments", where);
+        require_room(name, provider.device, {argument_bytes, provider.device.argument_bytes, "arguments"}, where);
         auto made = std::make_unique<kernel_program>();
         const std::string options =
             standard_options(provider.device, options_.fast_math, options_.flags, where) + " -w";
@@ -337,7 +189,7 @@ private:
     std::shared_ptr<const codegen::analysed_kernel> kernel_;
     const codegen::facts& facts_;
     build_options options_;
-    bool eager_;
+    form_chooser forms_;
     std::mutex lock_;
     std::vector<std::unique_ptr<kernel_program>> programs_;
 };

@@ -20,9 +20,7 @@ void kernel_program::open(const device_state& device, location where) {
     ask(CL_KERNEL_PRIVATE_MEM_SIZE, own);
     local_bytes = local;
     private_bytes = own;
-    // NVIDIA answers 256 for kernels that run well in larger groups, and refuses cleanly those that do not.
-    // Rusticl 22 answers 32 on llvmpipe, even for a kernel that requires more.
-    if (device.is_nvidia || device.target.llvmpipe) max_group = device.described.max_group_size;
+    if (device.quirks.understates_group_limit) max_group = device.described.max_group_size;
 }
 
 cl_int kernel_program::set_number(cl_kernel on, cl_uint slot, std::size_t size, std::uint64_t bits) {

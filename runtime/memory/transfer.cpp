@@ -142,8 +142,7 @@ void enqueue_fill(submission& to, cl_mem memory, std::size_t offset, std::size_t
         value = zeros.data();
         value_size = std::size_t{1} << std::countr_zero(offset | bytes | zeros.size());
     }
-    // NVIDIA's driver hangs, or loses the context, on a fill that reaches 2 GiB into a buffer.
-    const bool too_far = to.provider.device.is_nvidia && offset + bytes > INT32_MAX;
+    const bool too_far = to.provider.device.quirks.hangs_on_far_fills && offset + bytes > INT32_MAX;
     if (std::has_single_bit(value_size) && value_size <= longest_pattern && !too_far)
         return to.enqueue("fill", "filling a buffer", [&](cl_command_queue queue, auto... events) {
             return clEnqueueFillBuffer(queue, memory, value, value_size, offset, bytes, events...);

@@ -126,7 +126,7 @@ void dump(const build_request& request) {
         fmt::print(stderr, "quoth: QUOTH_DUMP={} cannot be written, so {} is not saved\n", folder.string(), name);
 }
 
-/// NVIDIA's compiler ignores `#line`, and counts the preamble's lines too.
+/// The log of a compiler that `ignores_line_directives`, with the places that the others would give.
 std::string with_own_lines(std::string log, const build_request& request) {
     constexpr std::string_view mark = "<kernel>:";
     const auto preamble = static_cast<long>(std::ranges::count(request.preamble, '\n'));
@@ -160,10 +160,9 @@ bool compile(provider_state& on, const build_request& request, const std::string
     // A build that fails early has no log.
     if (std::size_t size = 0; status == CL_SUCCESS || ask_for_log(std::size_t{0}, nullptr, &size) == CL_SUCCESS)
         into.log = folders.with_real_names(text_of(ask_for_log, where));
-    if (on.device.is_nvidia) into.log = with_own_lines(std::move(into.log), request);
-    // NVIDIA writes a description that it cannot assemble for a kernel with no parameters.
-    if (on.device.is_nvidia && status == CL_BUILD_PROGRAM_FAILURE && request.options.starts_with(describing) &&
-        into.log.find("Parsing error near '}'") != std::string::npos) {
+    if (on.device.quirks.ignores_line_directives) into.log = with_own_lines(std::move(into.log), request);
+    if (on.device.quirks.cannot_describe_empty_kernels && status == CL_BUILD_PROGRAM_FAILURE &&
+        request.options.starts_with(describing) && into.log.find("Parsing error near '}'") != std::string::npos) {
         build_request undescribed = request;
         undescribed.options.erase(0, describing.size());
         return compile(on, undescribed, more_options, into, must, where);
@@ -247,8 +246,8 @@ std::shared_ptr<const built_program> load_binary(provider_state& on, std::string
     };
     const std::optional<envelope> sealed = unseal(bytes);
     if (!sealed && looks_sealed(bytes)) refuse("is damaged or cut short");
-    if (!sealed && on.device.target.rusticl)
-        refuse("is not from binary(), and Rusticl aborts on one that it does not know");
+    if (!sealed && on.device.quirks.aborts_on_foreign_binaries)
+        refuse("is not from binary(), and this driver aborts on one that it does not know");
     if (sealed && sealed->key != on.device.identity)
         refuse(fmt::format("is for {}, not {}", sealed->key, on.device.identity));
     auto made = std::make_shared<built_program>();

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # usage: layers.sh SOURCE_DIR
-# Fails if a file includes what its layer may not use, so that dependencies keep pointing one way.
+# Fails if a file includes what its layer may not use, so that dependencies keep pointing one way, or if one tests for
+# a brand outside the table of drivers.
 set -euo pipefail
 cd "$1"
 status=0
@@ -28,7 +29,11 @@ may "$dsl|dsl/[a-z_]*\\.hpp|fmt/" dsl/*.?pp
 may "$dsl" include/quoth/dsl/!(operators.hpp)
 may "$dsl|boost/proto" include/quoth/dsl/operators.hpp
 may "$codegen" include/quoth/codegen
-may "$codegen|codegen/" codegen/!(quotation.cpp)
+may "$codegen|codegen/analysis/" codegen/analysis
+may "$codegen|codegen/(analysis|lower)/" codegen/lower
+may "$codegen|codegen/(analysis|lower|print)/" codegen/print
+may "$codegen|codegen/(analysis|lower|targets)/" codegen/targets
+may "$codegen|codegen/" codegen/pipeline.cpp
 may 'quoth/(dsl/|codegen/|quotation)' codegen/quotation.cpp include/quoth/quotation.hpp
 may "$runtime" include/quoth/runtime
 may "$runtime|$runtime_sources|quoth/(codegen/|opencl)|CL/|boost/|fmt/" runtime/{device,memory,program,launch,profile}
@@ -37,4 +42,21 @@ algorithm='quoth/(algorithm/|runtime/|dsl/|ir/|quoth|quotation)'
 may "$algorithm" include/quoth/{algorithm{,.hpp},quoth.hpp}
 may "$algorithm|$runtime_sources|runtime/algorithm/|fmt/" runtime/algorithm
 may 'quoth/(algorithm|dsl/|quoth|mpi|opencl)|CLI/|fmt/|support/' examples
+
+# Comments and messages may name a brand. Code may not, nor look at the names that a driver gives itself.
+brands='nvidia|cuda|rusticl|llvmpipe|mesa|oclgrind|pocl|portable computing|intel|amd|rocm|apple'
+comparison='[!=]=|\.(find|starts_with|ends_with|contains|compare)\('
+library=$(grep -rn '' --include='*.[ch]pp' --exclude=driver_table.cpp include dsl codegen runtime | sed -E 's/:/ /2')
+# The algorithms' name for a shape.
+library=$(sed -E 's/device_kind::nvidia|nvidia_tuning|enum class device_kind.*//g' <<<"$library")
+# Asking whether two devices have the same driver names none.
+library=$(sed -E 's/\.platform [!=]= [a-z_]+\.platform//g' <<<"$library")
+without_comments=$(sed -E 's#(^| )//.*##' <<<"$library")
+without_texts=$(sed -E 's/"([^"\\]|\\.)*"/""/g' <<<"$without_comments")
+if grep -iE "^[^ ]* .*(\\b|_)($brands)(\\b|_)" <<<"$without_texts" ||
+    grep -iE "($comparison) *\"[^\"]*\\b($brands)\\b" <<<"$without_comments" ||
+    grep -E "^[^ ]* .*(\\.|->)(platform|vendor|driver) *($comparison)" <<<"$without_texts"; then
+    echo "^ Only runtime/device/driver_table.cpp may know brands. Ask for a capability or a quirk." >&2
+    status=1
+fi
 exit $status

@@ -25,7 +25,7 @@ enum class device_order {
     clock,   ///< By clock frequency.
 };
 
-/// An OpenCL device, as its driver describes it.
+/// An OpenCL device, as its driver describes it, less what `QUOTH_WITHOUT` takes away.
 class device {
 public:
     std::string name;                     ///< Such as "NVIDIA H100 80GB HBM3".

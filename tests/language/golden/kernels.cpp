@@ -147,7 +147,10 @@ int main(int count, char** arguments) {
         write(each.name(), each);
 
     using codegen::surplus, codegen::widening;
-    const codegen::target nvidia{.ptx = 90, .misplaces_triples = true};
+    const codegen::target nvidia{.dialect = codegen::dialect::ptx,
+                                 .subgroup_size = 32,
+                                 .wide_loads = true,
+                                 .quirks = {.misplaces_triples = true}};
     write("add_gpu", addition, nvidia,
           {.surplus = surplus::skipped,
            .widening = widening::strided,

@@ -51,7 +51,7 @@ struct check_site {
 struct fault_record {
     std::int64_t claimed, site, value, first, count;
     std::array<std::int64_t, 3> item;  ///< In OpenCL's order.
-    std::int64_t loops_cut;            ///< Set if llvmpipe has ended a loop early.
+    std::int64_t loops_cut;            ///< Set if the driver has ended a loop early.
 };
 
 struct program {

@@ -36,6 +36,7 @@ struct facts {
 
     bool needs_double = false;
     bool needs_atomics64 = false;
+    bool needs_matrix_units = false;
 
     std::size_t local_bytes = 0;               ///< Declared in the body.
     std::size_t local_bytes_per_subgroup = 0;  ///< For group operations.

@@ -4,18 +4,43 @@
 
 namespace quoth::detail::codegen {
 
+/// Faults of a driver's compiler, which the generated source works round. `runtime/device/driver_table.cpp` says who
+/// has which.
+struct compiler_quirks {
+    bool misplaces_triples = false;  ///< Constant data lacks the unused fourth lane of a 3-vector.
+    bool saturates_nan = false;      ///< A saturating conversion takes NaN to a limit, where OpenCL has 0.
+
+    /// A write is lost if only a struct's copy or an atomic reads it before the next write, unless it is volatile.
+    bool drops_overwritten_stores = false;
+    bool omits_tail_padding = false;             ///< A struct's size ends with its last member.
+    bool ignores_array_alignment = false;        ///< The `aligned` attribute of an array does nothing.
+    bool stalls_on_long_initialisers = false;    ///< A private array's initialiser takes seconds to build.
+    bool misfolds_widened_integers = false;      ///< Where a constant meets one widened from 8 bits or to 64.
+    bool crashes_on_reshaped_constants = false;  ///< As in `as_uint2` of a constant `ulong`.
+    bool crashes_on_indexed_arguments = false;   ///< On an index into an argument that is passed by value.
+    bool prints_both_percent_signs = false;      ///< For `%%` in a format.
+
+    bool cuts_long_loops = false;             ///< All of an item's loops end once it has gone round 65,535 times.
+    bool ignores_deep_conditions = false;     ///< Those that are nested more than 80 deep.
+    bool misplaces_packed_copies = false;     ///< Private and local addresses are rounded down to their type's size.
+    bool takes_fence_for_barrier = false;     ///< `mem_fence` waits for the group.
+    bool folds_real_zero_as_integer = false;  ///< So that NaN * 0 is 0.
+
+    bool operator==(const compiler_quirks&) const = default;
+};
+
+/// What a compiler takes beyond OpenCL C 1.2.
+enum class dialect : std::uint8_t {
+    portable,
+    ptx,  ///< Inline PTX, with acquire, release and the `.sync` forms of warp instructions.
+};
+
 /// What codegen knows of a device. The default is any device with OpenCL C 1.2.
 struct target {
-    /// NVIDIA's compute capability times ten, if it is at least 70 and so takes our inline PTX; otherwise 0.
-    int ptx = 0;
-    /// NVIDIA's compiler leaves the fourth, unused lane of a 3-vector out of constant data, and so shifts the rest.
-    bool misplaces_triples = false;
-    /// Rusticl and Oclgrind saturate a NaN to a limit, where OpenCL has 0.
-    bool saturates_nan = false;
-    /// Mesa's compiler, and its CPU back end. Each has a pass of its own.
-    bool rusticl = false, llvmpipe = false;
-
-    [[nodiscard]] int subgroup_size() const { return ptx != 0 ? 32 : 1; }
+    codegen::dialect dialect = dialect::portable;
+    int subgroup_size = 1;    ///< More than 1 only in a dialect that has subgroup operations.
+    bool wide_loads = false;  ///< One instruction loads a struct of up to 16 bytes, if it is aligned to its size.
+    compiler_quirks quirks{};
 };
 
 /// What becomes of the items past the end of the range, when that is rounded up to whole groups.

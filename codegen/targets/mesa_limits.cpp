@@ -1,8 +1,8 @@
 // llvmpipe was made for shaders, and passes its limits without a word: it ignores conditions that are nested more than
 // 80 deep, ends all loops once an item has gone round 65,535 times, and rounds private and local addresses down.
 #include "codegen/analysis/passes.hpp"
-#include "codegen/lower/lower.hpp"
-#include "codegen/lower/primitives.hpp"
+#include "codegen/targets/mesa.hpp"
+#include "codegen/targets/mesa_nesting.hpp"
 
 #include <quoth/ir/detail/rewriter.hpp>
 
@@ -14,63 +14,8 @@ namespace {
 using ir::id;
 using ir::op;
 
-/// Leaves room for the branches inside built-in functions.
-constexpr int deepest_nesting = 64;
 /// To the driver each `else if` is a level, so a longer chain becomes a row of `if`s.
 constexpr std::size_t longest_chain = 8;
-
-/// Finds a bound on the nesting that the driver sees, where functions are inlined, each part of a condition is a level,
-/// and all that follows a jump is in an `else`.
-class nesting_gauge {
-public:
-    explicit nesting_gauge(const ir::tree& kernel) : tree_(kernel), tests_(kernel) {
-        for (const ir::function& f : kernel.functions) functions_.push_back(measure(f.body).depth);
-    }
-
-    int depth() { return measure(tree_.kernel.body).depth; }
-
-private:
-    struct reach {
-        int depth = 0;
-        bool returns = false, leaves_loop = false;
-    };
-
-    int tests_in(id condition) { return condition == ir::none ? 0 : tests_[condition]; }
-
-    reach measure(const ir::block& body) {
-        reach all;
-        int jumps = 0;
-        for (const id each : body.nodes) {
-            const reach one = measure(each);
-            all = {std::max(all.depth, jumps + one.depth), all.returns || one.returns,
-                   all.leaves_loop || one.leaves_loop};
-            jumps += one.returns || one.leaves_loop ? 1 : 0;
-        }
-        return all;
-    }
-
-    reach measure(id each) {
-        const ir::node& n = tree_[each];
-        reach found{n.kind == op::call ? functions_[n.number] : 0, n.kind == op::return_,
-                    n.kind == op::break_ || n.kind == op::continue_};
-        const bool loops = n.kind == op::count_loop || n.kind == op::while_loop;
-        int level = n.kind == op::logical_not ? tests_in(n.operands[0])
-                    : n.kind == op::choose    ? tests_in(n.operands[0]) + 1
-                                              : static_cast<int>(loops);
-        for (const ir::block& inner : n.blocks) {
-            const reach inside = measure(inner);
-            found = {std::max(found.depth, level + inside.depth), found.returns || inside.returns,
-                     !loops && (found.leaves_loop || inside.leaves_loop)};
-            if (inner.result != ir::none) level += tests_in(inner.result) + (n.kind == op::choose ? 0 : 1);
-        }
-        if (n.type == ir::boolean_type()) tests_[each] = std::min(level, deepest_nesting);
-        return found;
-    }
-
-    const ir::tree& tree_;
-    ir::node_map<int> tests_;  ///< For a condition, how many more than one it is made of.
-    std::vector<int> functions_;
-};
 
 bool holds_packed(ir::type_ref type) {
     if (type->element != nullptr) return holds_packed(type->element);
@@ -79,7 +24,8 @@ bool holds_packed(ir::type_ref type) {
 
 class guarding : public ir::rewriter {
 public:
-    explicit guarding(lowered_kernel& kernel) : rewriter(kernel.tree), kernel_(kernel) {}
+    guarding(lowered_kernel& kernel, const compiler_quirks& quirks)
+        : rewriter(kernel.tree), kernel_(kernel), quirks_(quirks) {}
 
     ir::tree run() && {
         ir::tree made = rewrite_all();
@@ -98,19 +44,31 @@ public:
 private:
     id rewrite(id old) override {
         const ir::node& n = from[old];
-        if (n.type != nullptr && n.type->is_aggregate() && !is_in_buffer(old) && holds_packed(n.type))
+        if (quirks_.misplaces_packed_copies) refuse_packed_copy(old);
+        if (quirks_.cuts_long_loops && may_loop(n)) may_have_looped_ = true;
+        if (n.kind == op::return_ && in_kernel && may_have_looped_) check_loops();
+        // Atomics order all memory here, and what is volatile stays in its place.
+        if (quirks_.takes_fence_for_barrier && n.kind == op::fence) return ir::none;
+        if (quirks_.ignores_deep_conditions && n.kind == op::branch && n.blocks.size() > 2 * longest_chain) {
+            flatten(n);
+            return ir::none;
+        }
+        if (quirks_.folds_real_zero_as_integer && is_real_arithmetic(n)) return with_hidden_operands(translated(old));
+        return copy(old);
+    }
+
+    void refuse_packed_copy(id old) const {
+        const ir::type_ref type = from[old].type;
+        if (type != nullptr && type->is_aggregate() && !is_in_buffer(old) && holds_packed(type))
             fail(failure::device,
                  fmt::format("kernel \"{}\" copies a packed struct, {}, whose members llvmpipe would misplace",
-                             from.kernel.name, n.type->name),
+                             from.kernel.name, type->name),
                  from.where, "Use its members one by one where it lies in a buffer, or leave it unpacked.");
-        may_have_looped_ = may_have_looped_ || n.kind == op::count_loop || n.kind == op::while_loop ||
-                           (n.kind == op::call && !from.functions[n.number].imported.empty());
-        if (n.kind == op::return_ && in_kernel && may_have_looped_) check_loops();
-        // It would be taken for a barrier. Atomics order all memory here, and what is volatile stays in its place.
-        if (n.kind == op::fence) return ir::none;
-        if (n.kind == op::branch && n.blocks.size() > 2 * longest_chain) return flatten(n), ir::none;
-        if (is_real_arithmetic(n)) return with_hidden_operands(translated(old));
-        return copy(old);
+    }
+
+    [[nodiscard]] bool may_loop(const ir::node& n) const {
+        if (n.kind == op::call) return !from.functions[n.number].imported.empty();
+        return n.kind == op::count_loop || n.kind == op::while_loop;
     }
 
     static bool is_real_arithmetic(const ir::node& n) {
@@ -138,7 +96,10 @@ private:
             out.when(out.load(open), [&] {
                 const id test = splice(chain.blocks[arm]);
                 if (arm + 1 == chain.blocks.size()) return;
-                out.when(test, [&] { out.store(open, out.boolean(false)), splice(chain.blocks[arm + 1]); });
+                out.when(test, [&] {
+                    out.store(open, out.boolean(false));
+                    splice(chain.blocks[arm + 1]);
+                });
             });
     }
 
@@ -156,16 +117,21 @@ private:
     }
 
     lowered_kernel& kernel_;
+    const compiler_quirks& quirks_;
     int record_ = out.add_memory({.name = "record", .element = ir::long_type()});
     bool may_have_looped_ = false;
 };
 
 }  // namespace
 
-void adapt_to_llvmpipe(lowered_kernel& kernel) {
-    kernel.tree = guarding(kernel).run();
+void guard_shader_limits(lowered_kernel& kernel, const compiler_quirks& quirks) {
+    const bool needed = quirks.misplaces_packed_copies || quirks.cuts_long_loops || quirks.takes_fence_for_barrier ||
+                        quirks.ignores_deep_conditions || quirks.folds_real_zero_as_integer;
+    if (!needed) return;
+    kernel.tree = guarding(kernel, quirks).run();
     prune(kernel.tree);
-    if (const int depth = nesting_gauge(kernel.tree).depth(); depth > deepest_nesting)
+    if (!quirks.ignores_deep_conditions) return;
+    if (const int depth = nesting_seen(kernel.tree); depth > deepest_nesting)
         fail(failure::device,
              fmt::format("kernel \"{}\" nests {} deep, counting each early exit, but the limit on llvmpipe is {}",
                          kernel.tree.kernel.name, depth, deepest_nesting),

@@ -1,6 +1,5 @@
-// Puts a lowered kernel's declarations, helpers and functions together.
-#include "codegen/analysis/passes.hpp"
-#include "codegen/lower/lower.hpp"
+#include "codegen/print/program.hpp"
+
 #include "codegen/print/lines.hpp"
 #include "codegen/print/statements.hpp"
 #include "codegen/print/tables.hpp"
@@ -158,18 +157,8 @@ private:
 
 }  // namespace
 
-analysed_kernel digest(ir::tree traced) {
-    prune(traced);
-    ir::tree simplified = narrow_loads(traced);
-    traced = {};
-    prune(simplified);
-    check_convergence(simplified);
-    facts known = analyse(simplified);
-    return {std::move(simplified), std::move(known)};
-}
-
-program generate(const analysed_kernel& kernel, const target& device, const variant& form) {
-    return program_printer(lower(kernel, device, form), kernel.facts, device, form).run();
+program print_program(lowered_kernel kernel, const facts& known, const target& device, const variant& form) {
+    return program_printer(std::move(kernel), known, device, form).run();
 }
 
 }  // namespace quoth::detail::codegen

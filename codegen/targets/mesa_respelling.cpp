@@ -1,7 +1,5 @@
-// Each of these was seen in Mesa 22.3.
 #include "codegen/analysis/passes.hpp"
-#include "codegen/lower/lower.hpp"
-#include "codegen/lower/primitives.hpp"
+#include "codegen/targets/mesa.hpp"
 
 #include <quoth/ir/detail/rewriter.hpp>
 
@@ -18,7 +16,9 @@ constexpr std::size_t longest_initialiser = 64;
 
 class respelling : public ir::rewriter {
 public:
-    explicit respelling(lowered_kernel& kernel) : rewriter(kernel.tree), helpers_(kernel.helpers) {
+    respelling(lowered_kernel& kernel, const compiler_quirks& quirks)
+        : rewriter(kernel.tree), helpers_(kernel.helpers), quirks_(quirks) {
+        if (!quirks.ignores_array_alignment) return;
         for (int memory = 0; memory < static_cast<int>(from.memories.size()); ++memory) align_by_type(memory);
     }
 
@@ -44,12 +44,15 @@ private:
 
     id rewrite(id old) override {
         const ir::node& n = from[old];
-        if (n.kind == op::declare) return declare(n.memory);
-        if (n.kind == op::print) return print(translated(old));
-        if (n.kind == op::convert) return converted(mapped(n.operands[0]), n.type);
-        if (n.kind == op::choose && std::ranges::any_of(n.blocks, [&](auto& side) { return is_byte(side.result); }))
-            return choose_in_ints(n);
-        if (n.kind == op::intrinsic && has_second_result(n)) return call_with_variable(translated(old));
+        if (quirks_.stalls_on_long_initialisers && n.kind == op::declare) return declare(n.memory);
+        if (quirks_.prints_both_percent_signs && n.kind == op::print) return print(translated(old));
+        if (quirks_.misfolds_widened_integers) {
+            if (n.kind == op::convert) return converted(mapped(n.operands[0]), n.type);
+            if (n.kind == op::choose && (is_byte(n.blocks[0].result) || is_byte(n.blocks[1].result)))
+                return choose_in_ints(n);
+        }
+        if (quirks_.drops_overwritten_stores && n.kind == op::intrinsic && has_second_result(n))
+            return call_with_variable(translated(old));
         ir::node made = translated(old);
         if (const auto view = views_.find(n.memory); view != views_.end()) {
             made.memory = view->second;
@@ -93,7 +96,7 @@ private:
         return call.operands.size() > 1 && from[call.operands.back()].place;
     }
 
-    // No built-in function takes a pointer to a volatile result.
+    // Memory is volatile against dropped stores, and no built-in function takes a pointer to a volatile result.
     id call_with_variable(ir::node call) {
         const id place = call.operands.back(), variable = out.variable(out.zero(out.type_of(place)));
         call.operands.back() = variable;
@@ -102,10 +105,11 @@ private:
         return result;
     }
 
-    // The compiler crashes on a constant that changes its number of lanes, and on an index into an argument.
+    /// Whether the compiler would crash on the node's first operand, unless that comes from a variable.
     [[nodiscard]] bool needs_variable(const ir::node& n) const {
-        if (n.kind == op::reinterpret) return n.type->count != from[n.operands[0]].type->count;
-        if (n.kind != op::subscript) return false;
+        if (n.kind == op::reinterpret)
+            return quirks_.crashes_on_reshaped_constants && n.type->count != from[n.operands[0]].type->count;
+        if (n.kind != op::subscript || !quirks_.crashes_on_indexed_arguments) return false;
         id whole = n.operands[0];
         while (from[whole].kind == op::member) whole = from[whole].operands[0];
         return from[whole].kind == op::parameter;
@@ -135,13 +139,19 @@ private:
     }
 
     helper_set& helpers_;
+    const compiler_quirks& quirks_;
     std::map<int, int> views_;
 };
 
 }  // namespace
 
-void adapt_to_rusticl(lowered_kernel& kernel) {
-    kernel.tree = respelling(kernel).rewrite_all();
+void respell_miscompiled(lowered_kernel& kernel, const compiler_quirks& quirks) {
+    const bool needed = quirks.ignores_array_alignment || quirks.stalls_on_long_initialisers ||
+                        quirks.prints_both_percent_signs || quirks.misfolds_widened_integers ||
+                        quirks.drops_overwritten_stores || quirks.crashes_on_reshaped_constants ||
+                        quirks.crashes_on_indexed_arguments;
+    if (!needed) return;
+    kernel.tree = respelling(kernel, quirks).rewrite_all();
     prune(kernel.tree);
 }
 

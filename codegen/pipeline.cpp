@@ -1,0 +1,44 @@
+// The passes, in their order.
+#include "codegen/analysis/passes.hpp"
+#include "codegen/lower/lower.hpp"
+#include "codegen/print/program.hpp"
+#include "codegen/targets/mesa.hpp"
+#include "codegen/targets/ptx.hpp"
+
+namespace quoth::detail::codegen {
+namespace {
+
+spellings spellings_of(dialect wanted) {
+    switch (wanted) {
+        case dialect::ptx:
+            return {.fence = ptx::fence,
+                    .global_load_or_store = ptx::global_load_or_store,
+                    .real_addition = ptx::real_addition,
+                    .subgroup_operation = ptx::subgroup_operation,
+                    .matrix_product = ptx::matrix_product};
+        case dialect::portable: break;
+    }
+    // A device without matrix units refuses a product, but a quotation's `source()` still shows it.
+    return {.matrix_product = ptx::matrix_product};
+}
+
+}  // namespace
+
+analysed_kernel digest(ir::tree traced) {
+    prune(traced);
+    ir::tree simplified = narrow_loads(traced);
+    traced = {};
+    prune(simplified);
+    check_convergence(simplified);
+    facts known = analyse(simplified);
+    return {std::move(simplified), std::move(known)};
+}
+
+program generate(const analysed_kernel& kernel, const target& device, const variant& form) {
+    lowered_kernel lowered = lower(kernel, device, spellings_of(device.dialect), form);
+    respell_miscompiled(lowered, device.quirks);
+    guard_shader_limits(lowered, device.quirks);
+    return print_program(std::move(lowered), kernel.facts, device, form);
+}
+
+}  // namespace quoth::detail::codegen

@@ -1,0 +1,42 @@
+#include "runtime/device/capabilities.hpp"
+
+#include <quoth/ir/error.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace quoth::detail {
+namespace {
+
+/// Whatever the locale.
+std::string in_lower_case(std::string_view text) {
+    std::string lowered(text);
+    for (char& c : lowered)
+        if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+    return lowered;
+}
+
+}  // namespace
+
+capabilities without(capabilities can, std::string_view list) {
+    for (std::size_t start = 0, end = 0; start < list.size(); start = end + 1) {
+        end = std::min(list.find_first_of(", \t\r\n", start), list.size());
+        const std::string_view given = list.substr(start, end - start);
+        const std::string word = in_lower_case(given);
+        if (word == "subgroups")
+            can.subgroup_size = 1;
+        else if (word == "progress")
+            can.groups_progress = false;
+        else if (word == "matrix_units")
+            can.matrix_units = false;
+        else if (!word.empty())
+            fail(failure::device, fmt::format("QUOTH_WITHOUT names \"{}\", which is no capability", given), {},
+                 "List any of subgroups, progress and matrix_units, with commas between them.");
+    }
+    // A matrix is shared out over the lanes of a subgroup.
+    if (can.subgroup_size == 1) can.matrix_units = false;
+    return can;
+}
+
+}  // namespace quoth::detail

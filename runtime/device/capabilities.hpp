@@ -1,0 +1,41 @@
+// What the rest of Quoth may ask of a device, in place of who made it.
+#pragma once
+
+#include <quoth/codegen/detail/target.hpp>
+
+#include <string_view>
+
+namespace quoth::detail {
+
+/// What a device can do beyond OpenCL 1.2, and how it works.
+struct capabilities {
+    int subgroup_size = 1;
+    bool groups_progress = false;  ///< A group may wait for an earlier one.
+    bool matrix_units = false;     ///< A subgroup multiplies small matrices in hardware.
+    /// A core runs a group's items one after another, so an item should do a long run of work.
+    bool runs_items_in_turn = false;
+    codegen::dialect dialect = codegen::dialect::portable;
+    bool wide_loads = false;  ///< See `codegen::target`.
+    /// The build flags that fit an item into `{}` registers; empty if there are none.
+    std::string_view register_limit{};
+
+    bool operator==(const capabilities&) const = default;
+};
+
+/// A driver's faults: those of its compiler, and those that the runtime works round.
+struct driver_quirks : codegen::compiler_quirks {
+    bool understates_group_limit = false;        ///< `CL_KERNEL_WORK_GROUP_SIZE` is below what a kernel can take.
+    bool hangs_on_far_fills = false;             ///< On one that reaches 2 GiB into a buffer.
+    bool ignores_line_directives = false;        ///< Its log has `<kernel>:LINE`, counted from the start of the text.
+    bool cannot_describe_empty_kernels = false;  ///< `-cl-kernel-arg-info` fails a kernel that has no parameters.
+    bool finish_skips_flushed_commands = false;  ///< `clFinish` waits only for what was queued since the last flush.
+    bool aborts_on_foreign_binaries = false;     ///< On bytes that are no binary of its own.
+    bool unusable_at_exit = false;               ///< It cannot be called once `main` has returned.
+
+    bool operator==(const driver_quirks&) const = default;
+};
+
+/// `can`, less what `list` names. That is a value of `QUOTH_WITHOUT`; a word that it may not hold is a `device_error`.
+capabilities without(capabilities can, std::string_view list);
+
+}  // namespace quoth::detail

@@ -1,0 +1,119 @@
+// The one place that knows brands.
+#include "runtime/device/driver_table.hpp"
+
+#include <charconv>
+
+namespace quoth::detail {
+namespace driver_table {
+namespace {
+
+constexpr driver_range nvidia{.platform = "NVIDIA CUDA"};
+constexpr driver_range nvidia_from_volta{.platform = nvidia.platform, .architecture_from = {7, 0}};
+constexpr driver_range nvidia_from_ampere{.platform = nvidia.platform, .architecture_from = {8, 0}};
+constexpr driver_range rusticl{.platform = "rusticl"};
+constexpr driver_range llvmpipe{.platform = rusticl.platform, .type = device_type::cpu};
+constexpr driver_range oclgrind{.platform = "Oclgrind"};
+constexpr driver_range any_cpu{.type = device_type::cpu};
+
+/// The limit is ignored in a kernel that requires a group size, so that becomes a hint.
+constexpr std::string_view nvidia_register_limit = "-cl-nv-maxrregcount={} -Dreqd_work_group_size=work_group_size_hint";
+
+struct capability_row {
+    driver_range drivers;
+    capabilities can;
+};
+
+/// The first row that contains a device gives its capabilities. With none, it has only OpenCL 1.2.
+constexpr capability_row capability_rows[] = {
+    // Tensor cores take TF32 from Ampere on.
+    {nvidia_from_ampere,
+     {.subgroup_size = 32,
+      .groups_progress = true,
+      .matrix_units = true,
+      .dialect = codegen::dialect::ptx,
+      .wide_loads = true,
+      .register_limit = nvidia_register_limit}},
+    // Acquire, release and `match` are in PTX from Volta on.
+    {nvidia_from_volta,
+     {.subgroup_size = 32,
+      .groups_progress = true,
+      .dialect = codegen::dialect::ptx,
+      .wide_loads = true,
+      .register_limit = nvidia_register_limit}},
+    {nvidia, {.register_limit = nvidia_register_limit}},
+    // It runs a group's items in the lanes of its vectors, as a GPU does.
+    {llvmpipe, {}},
+    {any_cpu, {.runs_items_in_turn = true}},
+};
+
+struct quirk_row {
+    driver_range drivers;
+    bool driver_quirks::*quirk;
+};
+
+/// A device has the quirk of every row that contains it. A fault is taken to be in all versions, until one is seen
+/// without it.
+constexpr quirk_row quirk_rows[] = {
+    // Seen in NVIDIA's driver 580.
+    {nvidia, &driver_quirks::misplaces_triples},              // What follows a constant `float3` is shifted.
+    {nvidia, &driver_quirks::understates_group_limit},        // It says 256, runs more, and refuses too many cleanly.
+    {nvidia, &driver_quirks::hangs_on_far_fills},             // It hangs, or loses the context.
+    {nvidia, &driver_quirks::ignores_line_directives},        // The lines of the preamble count too.
+    {nvidia, &driver_quirks::cannot_describe_empty_kernels},  // It cannot assemble its own description.
+
+    // Seen in Mesa 22.3.
+    {rusticl, &driver_quirks::saturates_nan},                  // `convert_int_sat(NAN)` is not 0.
+    {rusticl, &driver_quirks::drops_overwritten_stores},       // A struct's copy lacks what was just written.
+    {rusticl, &driver_quirks::omits_tail_padding},             // An array of padded structs has the wrong stride.
+    {rusticl, &driver_quirks::ignores_array_alignment},        // A wider view of an array is misaligned.
+    {rusticl, &driver_quirks::stalls_on_long_initialisers},    // 4 KiB of zeros take 20 s to build.
+    {rusticl, &driver_quirks::misfolds_widened_integers},      // `i < 765L` is wrong for an `int`.
+    {rusticl, &driver_quirks::crashes_on_reshaped_constants},  // The build ends the process.
+    {rusticl, &driver_quirks::crashes_on_indexed_arguments},   // The build ends the process.
+    {rusticl, &driver_quirks::prints_both_percent_signs},      // `%%` is printed as it stands.
+    {rusticl, &driver_quirks::finish_skips_flushed_commands},  // Events are still pending after it.
+    {rusticl, &driver_quirks::aborts_on_foreign_binaries},     // It gives no error code.
+
+    // Seen in Mesa 22.3's back end for CPUs, which was made for shaders.
+    {llvmpipe, &driver_quirks::cuts_long_loops},             // The results are wrong, with no error.
+    {llvmpipe, &driver_quirks::ignores_deep_conditions},     // Likewise.
+    {llvmpipe, &driver_quirks::misplaces_packed_copies},     // Likewise, for a packed struct outside a buffer.
+    {llvmpipe, &driver_quirks::takes_fence_for_barrier},     // `mem_fence` acts as `barrier` does.
+    {llvmpipe, &driver_quirks::folds_real_zero_as_integer},  // NaN times a constant 0 is 0.
+    {llvmpipe, &driver_quirks::understates_group_limit},     // It says 32, even for a kernel that requires more.
+
+    // Seen in Oclgrind 21.10.
+    {oclgrind, &driver_quirks::saturates_nan},     // `convert_int_sat(NAN)` is not 0.
+    {oclgrind, &driver_quirks::unusable_at_exit},  // It has freed its own state, and a call corrupts the heap.
+};
+
+}  // namespace
+}  // namespace driver_table
+
+version_number parse_version(std::string_view text) {
+    version_number found{};
+    const char* const end = text.data() + text.size();
+    const char* const after_major = std::from_chars(text.data(), end, found[0]).ptr;
+    if (after_major != end && *after_major == '.') std::from_chars(after_major + 1, end, found[1]);
+    return found;
+}
+
+bool driver_range::contains(const driver_identity& who) const {
+    return (platform.empty() || platform == who.platform) && (type == device_type::any || type == who.type) &&
+           who.architecture >= architecture_from && who.driver >= driver_from && who.driver < driver_before;
+}
+
+capabilities capabilities_of(const driver_identity& who) {
+    for (const auto& row : driver_table::capability_rows)
+        if (row.drivers.contains(who)) return row.can;
+    return {};
+}
+
+driver_quirks quirks_of(const driver_identity& who) {
+    driver_quirks found;
+    for (const auto& row : driver_table::quirk_rows)
+        if (row.drivers.contains(who)) found.*row.quirk = true;
+    return found;
+}
+
+}  // namespace quoth::detail
