@@ -36,8 +36,8 @@ id ordered(recorder& into, op kind, id left, id right) {
 // Smith's method, which keeps the squares of large divisors from overflowing.
 std::vector<id> quotient(recorder& into, id a, id b, id c, id d) {
     const ir::type_ref real = into.type_of(a);
-    const id size_of_c = into.intrinsic("fabs", real, {c});
-    const id flat = into.binary(op::greater_equal, size_of_c, into.intrinsic("fabs", real, {d}));
+    const id size_of_c = into.call(ir::builtin::fabs, real, {c});
+    const id flat = into.binary(op::greater_equal, size_of_c, into.call(ir::builtin::fabs, real, {d}));
     const id major = into.select(flat, c, d), minor = into.select(flat, d, c);
     const id first = into.select(flat, a, b), second = into.select(flat, b, a);
     const id ratio = into.binary(op::divide, minor, major);

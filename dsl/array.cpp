@@ -13,7 +13,8 @@ constexpr std::int64_t max_declared_bytes = std::int64_t{1} << 30;
 bool are_global_ids(const ir::tree& within, const std::vector<ir::id>& indices) {
     if (indices.size() != static_cast<std::size_t>(within.rank)) return false;
     for (std::size_t d = 0; d < indices.size(); ++d)
-        if (!within[indices[d]].is(ir::op::query, ir::query::global_id) || within[indices[d]].number != d) return false;
+        if (!within[indices[d]].is(ir::op::query, ir::query::global_id) || within[indices[d]].dimension() != d)
+            return false;
     return true;
 }
 
@@ -44,7 +45,7 @@ ref record_array_query(ref array, ir::array_query what, whole_number dimension, 
                                 .detail = ir::detail_of(what),
                                 .memory = memory,
                                 .type = type,
-                                .number = static_cast<std::uint64_t>(dimension.value)}));
+                                .attribute = ir::attribute::dimension(static_cast<std::size_t>(dimension.value))}));
 }
 
 ref record_view(ref array, ir::type_ref element, location where) {

@@ -22,7 +22,7 @@ id add_atomic(recorder& into, atomic_op what, std::vector<id> operands, std::mem
     return into.add({.kind = op::atomic,
                      .detail = ir::detail_of(what),
                      .type = result,
-                     .number = static_cast<std::uint64_t>(order),
+                     .attribute = ir::attribute::order(order),
                      .where = where,
                      .operands = std::move(operands)});
 }
@@ -63,7 +63,7 @@ ref record_atomic_update(const operand& target, callback<ref(ref)> change, locat
 
 void record_fence(std::memory_order order, location where) {
     recorder& into = recorder::active(where);
-    if (order != std::memory_order_relaxed) into.add({.kind = op::fence, .number = static_cast<std::uint64_t>(order)});
+    if (order != std::memory_order_relaxed) into.add({.kind = op::fence, .attribute = ir::attribute::order(order)});
 }
 
 }  // namespace quoth::detail

@@ -19,15 +19,15 @@ ref record_builtin(const builtin& entry, std::initializer_list<ir::type_ref> typ
         values.push_back(written ? into.place(argument) : into.read(argument, types.begin()[values.size() + 1]));
         writes = writes || written;
     }
-    const std::string_view name = entry.name;
-    if (name == "abs") {
-        if (result->lane()->is_floating()) return into.value(into.intrinsic("fabs", result, std::move(values)));
+    if (entry.id == ir::builtin::abs) {
+        if (result->lane()->is_floating()) return into.value(into.call(ir::builtin::fabs, result, std::move(values)));
         if (!result->lane()->is_signed) return into.value(values[0]);
         const ir::type_ref magnitude = ir::shaped_like(result, ir::integer_type(result->lane()->size, false));
-        return into.value(into.convert(into.intrinsic("abs", magnitude, std::move(values)), result));
+        return into.value(into.convert(into.call(ir::builtin::abs, magnitude, std::move(values)), result));
     }
-    if (name == "select" && result->is_scalar()) return into.value(into.select(values[2], values[1], values[0]));
-    return into.value(into.intrinsic(entry.name, result, std::move(values), writes));
+    if (entry.id == ir::builtin::select && result->is_scalar())
+        return into.value(into.select(values[2], values[1], values[0]));
+    return into.value(into.call(entry.id, result, std::move(values), writes));
 }
 
 }  // namespace quoth::detail

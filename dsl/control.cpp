@@ -117,7 +117,7 @@ void loop_pass::operator++() {
     finished_ = true;
     --into.frames.back().loops;
     into.add_nesting({.kind = op::count_loop,
-                      .number = bounds_.unroll,
+                      .attribute = ir::attribute::unrolling(bounds_.unroll),
                       .where = bounds_.where,
                       .operands = {into.read(bounds_.first), into.read(bounds_.last), into.read(bounds_.step)},
                       .blocks = {std::move(body)}});

@@ -90,13 +90,13 @@ void record_print(located_text format, std::initializer_list<operand> values) {
         call.add_text(rest[0]);
     }
     if (next != values.end()) refuse("fewer fields than values");
-    into.add({.kind = ir::op::print, .number = into.add_text(call.format), .operands = std::move(call.scalars)});
+    into.add({.kind = ir::op::print, .attribute = into.add_text(call.format), .operands = std::move(call.scalars)});
 }
 
 void record_check(const condition& test, std::string_view message) {
     recorder& into = recorder::active(test.where);
     into.add({.kind = ir::op::check,
-              .number = into.add_text(std::string(message)),
+              .attribute = into.add_text(std::string(message)),
               .where = test.where,
               .operands = {into.read(test.value)}});
 }

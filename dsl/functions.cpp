@@ -49,8 +49,8 @@ bool changes_caller(const ir::tree& within, const ir::block& body) {
     bool changes = false;
     within.walk(body, [&](id each) {
         const ir::node& n = within[each];
-        const bool calls = n.effect && (n.kind == op::call || n.kind == op::intrinsic);
-        changes = changes || calls || n.kind >= op::barrier || (n.kind == op::store && !is_own(n.operands[0]));
+        const bool calls = n.effect && ir::is_call(n.kind);
+        changes = changes || calls || ir::is_interaction(n.kind) || (n.kind == op::store && !is_own(n.operands[0]));
     });
     return changes;
 }
@@ -60,7 +60,7 @@ ref add_call(recorder& into, std::size_t callee, std::vector<id> arguments) {
     return into.value(into.add({.kind = op::call,
                                 .effect = called.effect,
                                 .type = called.result,
-                                .number = callee,
+                                .attribute = ir::attribute::callee(callee),
                                 .operands = std::move(arguments)}));
 }
 

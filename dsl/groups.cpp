@@ -120,7 +120,7 @@ private:
     void scan_totals_by_lanes(id count) {
         into_.when(into_.binary(op::equal, into_.ask(query::subgroup_id), into_.integer(0)), [&] {
             const id lane = into_.ask(query::lane_id);
-            const id own = into_.intrinsic("min", ir::int_type(), {lane, plus(count, -1)});
+            const id own = into_.call(ir::builtin::min, ir::int_type(), {lane, plus(count, -1)});
             const id scanned = lane_scan(into_.load(total(own)), count);
             into_.when(into_.binary(op::less, lane, count), [&] { into_.store(total(lane), scanned); });
         });
@@ -133,7 +133,7 @@ private:
             into_.store(total(later), combine(before, into_.load(total(later))));
         };
         const id first = into_.binary(op::multiply, item, width);
-        const id end = into_.intrinsic("min", ir::int_type(), {plus(first, rake), count});
+        const id end = into_.call(ir::builtin::min, ir::int_type(), {plus(first, rake), count});
         into_.count(plus(first, 1), end, [&](id k) { absorb(plus(k, -1), k); });
         barrier();
         into_.when(into_.binary(op::equal, item, into_.integer(0)), [&] {

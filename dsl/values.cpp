@@ -60,12 +60,9 @@ ref record_composition(ir::type_ref type, std::initializer_list<operand> parts) 
 
 ref record_swizzle(const operand& from, std::initializer_list<int> lanes) {
     recorder& into = recorder::active();
-    std::uint64_t listed = 0;
-    for (auto lane = std::rbegin(lanes); lane != std::rend(lanes); ++lane)
-        listed = listed << 4 | static_cast<std::uint64_t>(*lane);
     return into.value(into.add({.kind = ir::op::swizzle,
                                 .type = ir::vector_type(from.type->element, lanes.size()),
-                                .number = listed,
+                                .attribute = ir::attribute::lanes(lanes),
                                 .operands = {into.read(from)}}));
 }
 

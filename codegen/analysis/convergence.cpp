@@ -15,7 +15,7 @@ namespace {
 using ir::id;
 using ir::op;
 
-/// Among whom a value is the same.
+/// Among whom a value is the same. It is a scale: the greater, the fewer.
 enum class scope : std::uint8_t { group, subgroup, item };
 
 struct level {
@@ -57,7 +57,7 @@ struct divergence {
 /// What the analyses of a kernel and of its functions share.
 struct findings {
     ir::node_map<scope> values;  ///< For a place, that of its address.
-    std::map<std::pair<std::uint64_t, std::vector<scope>>, summary> calls{};
+    std::map<std::pair<std::size_t, std::vector<scope>>, summary> calls{};
     std::optional<divergence> split_subgroup{};
 };
 
@@ -130,7 +130,7 @@ private:
             case op::vouch: return scope::group;
             case op::variable: return write(each, of_operands(n)), scope::group;
             case op::store: return write(n.operands[0], std::max(of_operands(n), control.same_in)), scope::group;
-            case op::intrinsic: return visit_opaque(n, of_operands(n), control);
+            case op::builtin: return visit_opaque(n, of_operands(n), control);
             case op::call: return visit_call(n, control);
             case op::choose: return visit_choice(n, control);
             case op::branch: return visit_branch(n, control), scope::group;
@@ -174,14 +174,14 @@ private:
     }
 
     scope visit_call(const ir::node& n, const level& control) {
-        const ir::function& callee = tree_.functions[n.number];
+        const ir::function& callee = tree_.functions[n.callee()];
         if (!callee.imported.empty()) return visit_opaque(n, scope::item, control);
         const auto is_storage = [&](id operand) { return tree_[operand].place || tree_[operand].kind == op::array; };
         std::vector<scope> arguments;
         arguments.reserve(n.operands.size());
         for (const id operand : n.operands)
             arguments.push_back(is_storage(operand) ? contents(operand) : values_[operand]);
-        auto key = std::pair(n.number, arguments);
+        auto key = std::pair(n.callee(), arguments);
         key.second.push_back(control.same_in);
         if (!shared_.calls.contains(key))
             shared_.calls.emplace(key, analysis(tree_, shared_).run(callee, arguments, control));

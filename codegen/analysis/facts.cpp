@@ -62,7 +62,7 @@ private:
     [[nodiscard]] bool surely_runs(const ir::node& n) const {
         if (n.kind != op::count_loop) return false;
         const auto constant = [&](id operand) { return tree_[operand].kind == op::constant; };
-        const auto value = [&](std::size_t i) { return static_cast<std::int64_t>(tree_[n.operands[i]].number); };
+        const auto value = [&](std::size_t i) { return tree_[n.operands[i]].signed_value(); };
         bool jumps = false;
         tree_.walk(n.blocks[0], [&](id each) {
             jumps = jumps || tree_[each].kind == op::break_ || tree_[each].kind == op::continue_;
@@ -93,7 +93,7 @@ private:
             case op::fence: found_.orders_memory = true; return;
             case op::atomic:
                 found_.needs_atomics64 = found_.needs_atomics64 || tree_[n.operands[0]].type->size == 8;
-                found_.orders_memory = found_.orders_memory || n.as<ir::atomic_op>() >= ir::atomic_op::exchange;
+                found_.orders_memory = found_.orders_memory || ir::can_signal(n.as<ir::atomic_op>());
                 return;
             case op::print: found_.prints = true; return;
             default: return;
@@ -148,22 +148,22 @@ private:
         switch (n.as<ir::query>()) {
             case ir::query::global_id:
                 found_.uses_ids = true;
-                (narrow ? found_.narrow_id : found_.wide_id).at(n.number) = true;
+                (narrow ? found_.narrow_id : found_.wide_id).at(n.dimension()) = true;
                 return;
             case ir::query::global_size:
                 found_.uses_ids = true;
-                found_.narrow_size.at(n.number) |= narrow;
+                found_.narrow_size.at(n.dimension()) |= narrow;
                 return;
             case ir::query::inside: found_.asks_inside = true; return;
             case ir::query::subgroup_size: return;
             case ir::query::group_id:
-            case ir::query::num_groups: found_.narrow_groups.at(n.number) |= narrow; [[fallthrough]];
+            case ir::query::num_groups: found_.narrow_groups.at(n.dimension()) |= narrow; [[fallthrough]];
             default: found_.observes_groups = true;
         }
     }
 
     void call(const ir::node& n, bool always) {
-        const ir::function& callee = tree_.functions[n.number];
+        const ir::function& callee = tree_.functions[n.callee()];
         if (!callee.imported.empty()) found_.observes_groups = found_.orders_memory = true;  // For all we know.
         for (std::size_t i = 0; i < n.operands.size(); ++i) {
             if (tree_[n.operands[i]].kind != op::array) continue;

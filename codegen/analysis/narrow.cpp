@@ -26,7 +26,7 @@ private:
     struct part {
         int epoch = 0;  ///< Of the load.
         bool whole = false;
-        std::map<std::uint64_t, int> members{};
+        std::map<std::size_t, int> members{};
         id place = ir::none, value = ir::none;  ///< New nodes. The value is `none` if only its parts are loaded.
     };
 
@@ -48,11 +48,11 @@ private:
             if (n.kind == op::load) {
                 if (!n.type->is_scalar()) part_of_[each] = new_part(epoch_);
             } else if (n.kind == op::member && base >= 0) {
-                if (!at(base).members.contains(n.number)) {
+                if (!at(base).members.contains(n.part())) {
                     const int made = new_part(at(base).epoch);
-                    at(base).members.emplace(n.number, made);
+                    at(base).members.emplace(n.part(), made);
                 }
-                part_of_[each] = at(base).members[n.number];
+                part_of_[each] = at(base).members[n.part()];
             } else if (n.kind == op::subscript && base >= 0 && at(base).epoch == epoch_) {
                 // Nothing was written since the load, so this part can be loaded here instead.
                 use_whole(n.operands[1]);

@@ -20,7 +20,7 @@ public:
     explicit pruner(ir::tree& kernel) : tree_(kernel), rank_(kernel, 0), needed_by_(kernel, INT_MAX) {}
 
     /// Returns the functions that `f` calls.
-    std::vector<std::uint64_t> prune(ir::function& f) {
+    std::vector<std::size_t> prune(ir::function& f) {
         callees_.clear();
         rank_all(f);
         order(f.body);
@@ -53,7 +53,7 @@ private:
             const ir::node& n = tree_[each];
             if (expanded) {
                 rank_[each] = ++ranked_;
-                if (n.kind == op::call) callees_.push_back(n.number);
+                if (n.kind == op::call) callees_.push_back(n.callee());
                 continue;
             }
             pending.push_back({each, true});
@@ -79,9 +79,8 @@ private:
         if (n.kind == op::member || n.kind == op::subscript) return;
         for (const id operand : n.operands)
             if (tree_[operand].place) visit(storage(operand));
-        if (n.kind == op::call || n.kind >= op::barrier || n.kind == op::advance ||
-            (n.kind == op::intrinsic && n.effect))
-            visit(any_memory);
+        const bool calls_out = n.kind == op::call || (ir::is_call(n.kind) && n.effect);
+        if (calls_out || ir::is_interaction(n.kind) || n.kind == op::advance) visit(any_memory);
     }
 
     void order(ir::block& body) {
@@ -136,7 +135,7 @@ private:
     ir::tree& tree_;
     ir::node_map<int> rank_;  ///< 0 for a dead node.
     ir::node_map<int> needed_by_;
-    std::vector<std::uint64_t> callees_;
+    std::vector<std::size_t> callees_;
     int ranked_ = 0;
 };
 
@@ -146,7 +145,7 @@ void prune(ir::tree& kernel) {
     pruner pass(kernel);
     std::vector<bool> called(kernel.functions.size());
     const auto visit = [&](ir::function& f) {
-        for (const std::uint64_t callee : pass.prune(f)) called[callee] = true;
+        for (const std::size_t callee : pass.prune(f)) called[callee] = true;
     };
     visit(kernel.kernel);
     for (std::size_t f = called.size(); f-- > 0;) {

@@ -107,11 +107,11 @@ id lower_atomic(const primitive_context& context, ir::node atomic) {
     ir::builder& out = context.out;
     const ir::space space = out.built.space_of(atomic.operands[0]);
     const access a{atomic.as<atomic_op>(), out.type_of(atomic.operands[0]), keyword(space)};
-    const auto order = static_cast<std::memory_order>(atomic.number);
+    const std::memory_order order = atomic.order();
     const bool relaxed = order == std::memory_order_relaxed, total = order == std::memory_order_seq_cst;
     const bool loads = a.what == atomic_op::load, stores = a.what == atomic_op::store;
     const bool global = space == ir::space::global;
-    const auto fence = [&] { lower_fence(context, {.kind = ir::op::fence, .number = atomic.number}); };
+    const auto fence = [&] { lower_fence(context, {.kind = ir::op::fence, .attribute = ir::attribute::order(order)}); };
 
     if (global && (loads || stores) && context.dialect.global_load_or_store != nullptr) {
         if (total) fence();

@@ -54,7 +54,7 @@ id checker::check_division(function_inputs& inputs, const ir::node& division) {
     if (out_.known(divisor) > 0) return divisor;
     const auto equals = [&](id x, std::int64_t n) { return out_.binary(op::equal, x, out_.integer(lane, n)); };
     const auto in_any_lane = [&](id test) {
-        return type->is_vector() ? out_.intrinsic("any", ir::boolean_type(), {test})
+        return type->is_vector() ? out_.call(ir::builtin::any, ir::boolean_type(), {test})
                                  : out_.convert(test, ir::boolean_type());
     };
     const id by_zero = in_any_lane(equals(divisor, 0));

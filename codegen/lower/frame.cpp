@@ -91,7 +91,8 @@ private:
         const id first =
             out_.named("first", out_.convert(times(inputs_.work_item("get_global_id", last_), form_.width), type));
         id end = out_.binary(op::add, first, out_.integer(form_.width));
-        if (form_.surplus != surplus::none) end = out_.intrinsic("min", type, {end, out_.convert(size(last_), type)});
+        if (form_.surplus != surplus::none)
+            end = out_.call(ir::builtin::min, type, {end, out_.convert(size(last_), type)});
         add_run(first, out_.named("end", end), 1);
     }
 
@@ -117,7 +118,7 @@ private:
         const bool is_short = step == 1 && out_.built.nodes.size() - nodes_before <= longest_short_body;
         out_.add({.kind = op::count_loop,
                   .detail = ir::detail_of(ir::stepping::cannot_overflow),
-                  .number = is_short ? ir::unroll_vectors : 0,
+                  .attribute = ir::attribute::unrolling(is_short ? ir::unroll_vectors : ir::unroll_by_driver),
                   .operands = {from, last, stride},
                   .blocks = {std::move(each)}});
     }

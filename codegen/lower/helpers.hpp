@@ -29,8 +29,13 @@ private:
 
 /// "global", "local", "constant" or "private".
 constexpr const char* keyword(ir::space space) {
-    constexpr std::array names{"global", "local", "constant", "private"};
-    return names.at(static_cast<std::size_t>(space));
+    switch (space) {
+        case ir::space::global: return "global";
+        case ir::space::local: return "local";
+        case ir::space::constant: return "constant";
+        case ir::space::private_: break;
+    }
+    return "private";
 }
 
 }  // namespace quoth::detail::codegen

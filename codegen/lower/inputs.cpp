@@ -162,7 +162,7 @@ id function_inputs::compute(query what, int dimension) {
             if (form_.partial_subgroups) {
                 const id before = out_.binary(op::multiply, answer(query::subgroup_id, 0), out_.integer(lanes));
                 const id left = out_.binary(op::subtract, answer(query::group_items, 0), before);
-                return out_.named("lanes", out_.intrinsic("min", ir::int_type(), {left, out_.integer(lanes)}));
+                return out_.named("lanes", out_.call(ir::builtin::min, ir::int_type(), {left, out_.integer(lanes)}));
             }
             [[fallthrough]];
         default: return out_.integer(lanes);

@@ -9,6 +9,7 @@ namespace quoth::detail::codegen {
 
 /// Something that a function needs besides its own parameters. The host supplies the kernel's; a caller, a callee's.
 struct input {
+    /// A function's parameters come in this order.
     enum class kind : std::uint8_t { array, offset, extent, lbound, range_size, range_offset, global_id, inside };
     int memory = ir::none;
     kind what = kind::array;

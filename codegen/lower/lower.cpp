@@ -1,5 +1,6 @@
 #include "codegen/lower/lower.hpp"
 
+#include "codegen/analysis/loop_steps.hpp"
 #include "codegen/analysis/passes.hpp"
 #include "codegen/lower/checker.hpp"
 #include "codegen/lower/frame.hpp"
@@ -16,6 +17,18 @@ namespace {
 using ir::id;
 using ir::op;
 using source = binding::source;
+
+/// For the inputs that the host supplies. The kernel's frame works out the others.
+source source_of(input::kind what) {
+    switch (what) {
+        case input::kind::offset: return source::offset;
+        case input::kind::extent: return source::extent;
+        case input::kind::lbound: return source::lbound;
+        case input::kind::range_size: return source::range_size;
+        case input::kind::range_offset: return source::range_offset;
+        default: return source::array;
+    }
+}
 
 class lowering : public ir::rewriter {
 public:
@@ -83,12 +96,9 @@ private:
     }
 
     void bind_inputs(int memory, int position) {
-        constexpr std::array sources{source::array,  source::offset,     source::extent,
-                                     source::lbound, source::range_size, source::range_offset};
         for (const auto& [each, leaf] : inputs_->needed())
             if (each.memory == memory && each.what != input::kind::array)
-                bind(sources.at(static_cast<std::size_t>(each.what)), position, each.dimension, inputs_->name_of(each),
-                     leaf);
+                bind(source_of(each.what), position, each.dimension, inputs_->name_of(each), leaf);
     }
 
     void bind_parameters() {
@@ -119,15 +129,15 @@ private:
     id rewrite(id old) override {
         const ir::node& n = from[old];
         if (const auto found = parameters_.find(old); found != parameters_.end()) return found->second;
-        const auto dimension = static_cast<int>(n.number);
+        const auto dimension = [&] { return static_cast<int>(n.dimension()); };
         switch (n.kind) {
-            case op::query: return out.convert(inputs_->answer(n.as<ir::query>(), dimension), n.type);
+            case op::query: return out.convert(inputs_->answer(n.as<ir::query>(), dimension()), n.type);
             case op::array_query:
-                return out.convert(inputs_->answer(n.as<ir::array_query>(), n.memory, dimension), n.type);
+                return out.convert(inputs_->answer(n.as<ir::array_query>(), n.memory, dimension()), n.type);
             case op::array: return inputs_->get({n.memory});
             case op::element: return lower_element(translated(old));
             case op::vouch: return mapped(n.operands[0]);
-            case op::intrinsic: return lower_intrinsic(context_, translated(old));
+            case op::builtin: return lower_builtin(context_, translated(old));
             case op::saturate: return lower_saturation(context_, translated(old));
             case op::compose: return lower_composition(translated(old));
             case op::call: return lower_call(translated(old));
@@ -150,7 +160,7 @@ private:
     id lower_checked(id old) {
         ir::node made = translated(old);
         if (made.kind == op::check) {
-            checker_->check(*inputs_, {.text = from.texts[made.number], .where = made.where}, made.operands[0],
+            checker_->check(*inputs_, {.text = from.texts[made.text()], .where = made.where}, made.operands[0],
                             {ir::none, ir::none, ir::none});
             return ir::none;
         }
@@ -224,9 +234,9 @@ private:
     }
 
     id lower_call(ir::node call) {
-        const ir::function& callee = out.built.functions[call.number];
-        for (input each : callee_inputs_[call.number]) {
-            for (std::size_t i = 0; i < from.functions[call.number].parameters.size(); ++i)
+        const ir::function& callee = out.built.functions[call.callee()];
+        for (input each : callee_inputs_[call.callee()]) {
+            for (std::size_t i = 0; i < from.functions[call.callee()].parameters.size(); ++i)
                 if (each.memory != ir::none && out[callee.parameters[i].node].memory == each.memory) {
                     each.memory = out[call.operands[i]].memory;
                     break;
@@ -237,39 +247,10 @@ private:
         return out.add(std::move(call));
     }
 
-    [[nodiscard]] bool is_positive(id old, int depth = 0) const {
-        const ir::node& n = from[old];
-        if (n.kind == op::constant) return static_cast<std::int64_t>(n.number) > 0;
-        if (n.kind == op::query) {
-            using enum ir::query;
-            const auto what = n.as<ir::query>();
-            return what == global_size || what == local_size || what == num_groups || what == subgroup_size;
-        }
-        const bool keeps_sign = n.kind == op::multiply || (n.kind == op::convert && n.type->size == 8);
-        return keeps_sign && depth < 4 &&
-               std::ranges::all_of(n.operands, [&](id x) { return is_positive(x, depth + 1); });
-    }
-
-    /// Whether the value is known to be below 2^30, so that two such add up to an `int`.
-    [[nodiscard]] bool is_modest(id old) const {
-        const ir::node& n = from[old];
-        if (n.kind == op::constant) return n.number <= INT32_MAX / 2;
-        if (n.is(op::query, ir::query::local_size)) return true;
-        if (form().wide) return false;
-        if (n.kind != op::array_query) return n.is(op::query, ir::query::global_size);
-        const ir::memory& m = from.memory_at(n.memory);
-        const bool is_extent = n.as<ir::array_query>() == ir::array_query::extent ||
-                               (n.as<ir::array_query>() == ir::array_query::size && m.rank == 1);
-        return is_extent && m.sizing == ir::sizing::passed && !m.of_function;
-    }
-
     id lower_loop(id old) {
         const ir::node& n = from[old];
         ir::node made = translated(old);
-        if (n.kind == op::count_loop && is_positive(n.operands[2])) {
-            const bool safe = is_modest(n.operands[1]) && is_modest(n.operands[2]);
-            made.detail = ir::detail_of(safe ? ir::stepping::cannot_overflow : ir::stepping::ascending);
-        }
+        if (n.kind == op::count_loop) made.detail = ir::detail_of(stepping_of(from, n, form().wide));
         for (const ir::block& inner : n.blocks)
             made.blocks.push_back(out.nest([&] {
                 // A failed item reads wrong data, on which it might go round for ever.

@@ -38,7 +38,7 @@ struct spellings {
 ir::id lower_atomic(const primitive_context& context, ir::node atomic);
 ir::id lower_fence(const primitive_context& context, ir::node fence);
 ir::id lower_subgroup_op(const primitive_context& context, const ir::node& operation);
-ir::id lower_intrinsic(const primitive_context& context, ir::node call);
+ir::id lower_builtin(const primitive_context& context, ir::node call);
 ir::id lower_saturation(const primitive_context& context, ir::node conversion);
 
 }  // namespace quoth::detail::codegen

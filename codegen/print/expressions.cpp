@@ -10,29 +10,42 @@ namespace {
 using ir::id;
 using ir::op;
 
-std::string lane_names(std::uint64_t listed, std::size_t count, std::size_t width) {
+std::string lane_names(const std::vector<std::size_t>& lanes, std::size_t width) {
     std::string names = width > 4 ? "s" : "";
-    for (std::size_t i = 0; i < count; ++i, listed >>= 4)
-        names += (width > 4 ? "0123456789abcdef" : "xyzw")[listed & 15];
+    for (const std::size_t lane : lanes) names += (width > 4 ? "0123456789abcdef" : "xyzw")[lane];
     return names;
-}
-
-bool is_small_constant(const ir::node& n) {
-    return n.kind == op::constant && n.type->is_integer() && n.number < 0x10000;
 }
 
 }  // namespace
 
-const char* expression_printer::sign(op kind) {
-    constexpr std::array signs{"+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "==", "!=", "<", "<=", ">", ">="};
-    return signs.at(static_cast<std::size_t>(kind) - static_cast<std::size_t>(op::add));
+expression_printer::binary_operator expression_printer::operator_for(op kind) {
+    using enum binding_power;
+    switch (kind) {
+        case op::add: return {"+", sum};
+        case op::subtract: return {"-", sum};
+        case op::multiply: return {"*", product};
+        case op::divide: return {"/", product};
+        case op::remainder: return {"%", product};
+        case op::bit_and: return {"&", bit_and};
+        case op::bit_or: return {"|", bit_or};
+        case op::bit_xor: return {"^", bit_xor};
+        case op::shift_left: return {"<<", shift};
+        case op::shift_right: return {">>", shift};
+        case op::equal: return {"==", equality};
+        case op::not_equal: return {"!=", equality};
+        case op::less: return {"<", order};
+        case op::less_equal: return {"<=", order};
+        case op::greater: return {">", order};
+        case op::greater_equal: return {">=", order};
+        default:
+            fail(failure::trace, fmt::format("operation {} is no binary operator", static_cast<int>(kind)), {},
+                 "This is a fault in Quoth. Please report it with the lambda.");
+    }
 }
 
-expression_printer::binding_power expression_printer::power_of(op kind) {
+bool expression_printer::is_bitwise(binding_power power) {
     using enum binding_power;
-    constexpr std::array powers{sum,   sum,   product,  product,  product, bit_and, bit_or, bit_xor,
-                                shift, shift, equality, equality, order,   order,   order,  order};
-    return powers.at(static_cast<std::size_t>(kind) - static_cast<std::size_t>(op::add));
+    return power == bit_or || power == bit_xor || power == bit_and;
 }
 
 std::string expression_printer::within(const fragment& inner, binding_power least) {
@@ -44,9 +57,10 @@ std::string expression_printer::operand_text(const fragment& inner, binding_powe
     using enum binding_power;
     const bool compares = outer == equality || outer == order;
     if (inner.power == outer && !on_right && !compares && outer != shift) return inner.text;
-    if (outer == shift || (outer >= bit_or && outer <= bit_and)) return within(inner, prefix);
-    if (outer <= both) return within(inner, equality);
-    return within(inner, compares ? sum : outer == sum ? product : prefix);
+    if (outer == shift || is_bitwise(outer)) return within(inner, prefix);
+    if (outer == either || outer == both) return within(inner, equality);
+    if (compares) return within(inner, sum);
+    return within(inner, outer == sum ? product : prefix);
 }
 
 expression_printer::fragment expression_printer::print(id each) {
@@ -60,7 +74,7 @@ expression_printer::fragment expression_printer::define(id each) {
     if (ir::is_binary(n.kind)) return binary(n);
     switch (n.kind) {
         case op::constant: {
-            std::string text = scalar_literal(n.type, n.number);
+            std::string text = scalar_literal(n.type, n.bits());
             const binding_power power = text[0] == '-' ? binding_power::prefix : binding_power::postfix;
             return {std::move(text), power};
         }
@@ -82,35 +96,22 @@ expression_printer::fragment expression_printer::define(id each) {
         case op::saturate: return {fmt::format("convert_{}_sat({})", n.type->name, exact(n.operands[0]))};
         case op::reinterpret: return reinterpretation(n);
         case op::compose: return composition(n);
+        case op::builtin: return {fmt::format("{}({})", ir::name_of(n.as<ir::builtin>()), arguments(n))};
         case op::intrinsic: return {fmt::format("{}({})", n.name, arguments(n))};
-        case op::call: return {fmt::format("{}({})", context_.function_names[n.number], arguments(n))};
+        case op::call: return {fmt::format("{}({})", context_.function_names[n.callee()], arguments(n))};
         default: return choice(n);
     }
 }
 
-/// The operand of a conversion that C would make by itself on the way to a wider type; otherwise `each`.
-id expression_printer::before_widening(id each) const {
-    const ir::node& n = tree_[each];
-    if (n.kind != op::convert || !context_.plan.in_place(each) || !n.type->is_scalar() || n.type->is_boolean())
-        return each;
-    return ir::common_type(tree_[n.operands[0]].type, n.type) == n.type ? n.operands[0] : each;
-}
-
-ir::type_ref expression_printer::relaxed_type(id each) const {
-    return is_small_constant(tree_[each]) ? ir::int_type() : tree_[before_widening(each)].type;
-}
-
-/// `each` in its narrowest spelling, of type `relaxed_type`.
+/// `each` in its narrowest spelling: see `implicit_conversions`.
 expression_printer::fragment expression_printer::relaxed(id each) {
-    return is_small_constant(tree_[each]) ? fragment{std::to_string(tree_[each].number)} : print(before_widening(each));
+    if (implicit_.is_small_constant(each)) return {std::to_string(tree_[each].bits())};
+    return print(implicit_.before_widening(each));
 }
 
-/// An index is not converted to any one type, so a conversion that changes its value has to stay.
 std::string expression_printer::index(id each) {
-    const id inner = before_widening(each);
-    const bool wraps = tree_[each].type == ir::uint_type() && tree_[inner].type->is_signed;
-    if (wraps) return (*this)(each);
-    return inner == each ? loose(each) : index(inner);
+    const id shown = implicit_.as_index(each);
+    return implicit_.is_small_constant(shown) ? loose(shown) : (*this)(shown);
 }
 
 expression_printer::fragment expression_printer::exact_fragment(id each) {
@@ -132,23 +133,17 @@ expression_printer::fragment expression_printer::vector_operand(id each) {
 
 expression_printer::fragment expression_printer::binary(const ir::node& n) {
     const id a = n.operands[0], b = n.operands[1];
-    const ir::type_ref type = tree_[a].type;
     fragment left, right;
-    if (type->is_vector()) {
+    if (tree_[a].type->is_vector()) {
         const bool right_is_vector = tree_[b].kind != op::convert || tree_[tree_[b].operands[0]].type->is_vector();
         left = right_is_vector && !ir::is_shift(n.kind) ? vector_operand(a) : print(a);
         right = vector_operand(b);
-    } else if (ir::is_shift(n.kind)) {
-        left = ir::common_type(relaxed_type(a), ir::int_type()) == type ? relaxed(a) : print(a);
-        right = relaxed(b);
     } else {
-        // Whichever operand keeps its type converts the other.
-        const bool both = ir::common_type(relaxed_type(a), relaxed_type(b)) == type;
-        const bool keep_right = !both && is_small_constant(tree_[b]);
-        left = both || keep_right ? relaxed(a) : print(a);
-        right = keep_right ? print(b) : relaxed(b);
+        const implicit_conversions::sides can_relax = implicit_.relaxable_operands(n);
+        left = can_relax.left ? relaxed(a) : print(a);
+        right = can_relax.right ? relaxed(b) : print(b);
     }
-    const binding_power power = power_of(n.kind);
+    const binding_power power = operator_for(n.kind).power;
     if (n.kind == op::add && tree_[b].kind == op::constant && right.text.starts_with('-'))
         return {operand_text(left, power, false) + " - " + right.text.substr(1), power};
     return {fmt::format("{} {} {}", operand_text(left, power, false), sign(n.kind), operand_text(right, power, true)),
@@ -159,18 +154,18 @@ std::string expression_printer::compound_operand(id operation, ir::type_ref left
     const ir::node& n = tree_[operation];
     const id right = n.operands[1];
     if (left->is_vector()) return vector_operand(right).text;
-    return ir::is_shift(n.kind) || ir::common_type(left, relaxed_type(right)) == n.type ? loose(right) : (*this)(right);
+    return implicit_.can_relax_compound(n, left) ? loose(right) : (*this)(right);
 }
 
 std::string expression_printer::compared(const std::string& left, op kind, id right) {
-    return fmt::format("{} {} {}", left, sign(kind), operand_text(relaxed(right), power_of(kind), true));
+    return fmt::format("{} {} {}", left, sign(kind), operand_text(relaxed(right), operator_for(kind).power, true));
 }
 
 std::string expression_printer::negated(id condition) { return prefix("!", condition).text; }
 
 expression_printer::fragment expression_printer::prefix(const char* text, id operand) {
     const bool promotes = *text != '!' && tree_[operand].type == ir::int_type();
-    const fragment inner = print(promotes ? before_widening(operand) : operand);
+    const fragment inner = print(promotes ? implicit_.before_widening(operand) : operand);
     // Two minus signs must not meet.
     return {text + within(inner, inner.text[0] == *text ? binding_power::postfix : binding_power::prefix),
             binding_power::prefix};
@@ -212,12 +207,12 @@ expression_printer::fragment expression_printer::part(const ir::node& n) {
         return {fmt::format("({})[{}]", lanes, loose(n.operands[1]))};
     }
     if (tree_[n.operands[0]].kind == op::reference && whole->kind == ir::type_kind::record)
-        return {context_.node_names[n.operands[0]] + "->" + context_.types.field_name(whole, n.number)};
+        return {context_.node_names[n.operands[0]] + "->" + context_.types.field_name(whole, n.part())};
     const std::string base = within(print(n.operands[0]), binding_power::postfix);
     if (whole->is_vector())
-        return {base + "." + lane_names(n.number, n.kind == op::swizzle ? n.type->count : 1, whole->count)};
-    if (whole->kind == ir::type_kind::record) return {base + "." + context_.types.field_name(whole, n.number)};
-    return {fmt::format("{}.at[{}]", base, n.kind == op::member ? std::to_string(n.number) : loose(n.operands[1]))};
+        return {base + "." + lane_names(n.kind == op::swizzle ? n.lanes() : std::vector{n.part()}, whole->count)};
+    if (whole->kind == ir::type_kind::record) return {base + "." + context_.types.field_name(whole, n.part())};
+    return {fmt::format("{}.at[{}]", base, n.kind == op::member ? std::to_string(n.part()) : loose(n.operands[1]))};
 }
 
 expression_printer::fragment expression_printer::choice(const ir::node& n) {
@@ -227,13 +222,13 @@ expression_printer::fragment expression_printer::choice(const ir::node& n) {
     };
     const id if_true = n.blocks[0].result, if_false = n.blocks[1].result;
     const auto is = [&](id side, std::uint64_t truth) {
-        return n.type->is_boolean() && tree_[side].kind == op::constant && tree_[side].number == truth;
+        return n.type->is_boolean() && tree_[side].kind == op::constant && tree_[side].bits() == truth;
     };
     if (is(if_true, 1) && is(if_false, 0)) return print(n.operands[0]);
     if (is(if_false, 0)) return joined("&&", binding_power::both, if_true);
     if (is(if_true, 1)) return joined("||", binding_power::either, if_false);
     const fragment test = print(n.operands[0]);
-    const bool bitwise = test.power >= binding_power::bit_or && test.power <= binding_power::bit_and;
+    const bool bitwise = is_bitwise(test.power);
     const std::string first = within(print(if_true), binding_power::either);
     return {fmt::format("{} ? {} : {}", within(test, bitwise ? binding_power::prefix : binding_power::either), first,
                         (*this)(if_false)),
@@ -264,7 +259,7 @@ std::string expression_printer::address(id place) {
         const std::string lanes = lanes_pointer(n.operands[0]);
         return fmt::format(
             "{} + {}", lanes,
-            n.kind == op::member ? std::to_string(n.number) : within(print(n.operands[1]), binding_power::product));
+            n.kind == op::member ? std::to_string(n.part()) : within(print(n.operands[1]), binding_power::product));
     }
     return (n.kind == op::variable && n.type->is_boolean() ? "(uchar*)&" : "&") + (*this)(place);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codegen/print/conversions.hpp"
 #include "codegen/print/declarations.hpp"
 #include "codegen/print/schedule.hpp"
 
@@ -19,13 +20,14 @@ struct program_context {
 /// Prints values and places with no more brackets and casts than C needs, or than a reader does.
 class expression_printer {
 public:
-    explicit expression_printer(program_context& context) : context_(context), tree_(context.tree) {}
+    explicit expression_printer(program_context& context)
+        : context_(context), tree_(context.tree), implicit_(context.tree, context.plan) {}
 
     /// The node's name if it has one, or else its definition.
     std::string operator()(ir::id each) { return print(each).text; }
     std::string definition(ir::id each) { return define(each).text; }
     /// `each` where C converts to its type by itself: on the right of an assignment.
-    std::string assigned(ir::id each) { return print(before_widening(each)).text; }
+    std::string assigned(ir::id each) { return print(implicit_.before_widening(each)).text; }
     /// The right side of `x op= y`, for the node of `op`.
     std::string compound_operand(ir::id operation, ir::type_ref left);
     /// `a < b` and the like, for texts and nodes of one type.
@@ -36,9 +38,10 @@ public:
     /// Without the suffix of a small constant.
     std::string loose(ir::id each) { return relaxed(each).text; }
 
-    static const char* sign(ir::op kind);
+    static const char* sign(ir::op kind) { return operator_for(kind).sign; }
 
 private:
+    /// A scale, from the loosest to the tightest.
     enum class binding_power {
         choice,
         either,
@@ -58,7 +61,12 @@ private:
         std::string text;
         binding_power power = binding_power::postfix;
     };
-    static binding_power power_of(ir::op kind);
+    struct binary_operator {
+        const char* sign;
+        binding_power power;
+    };
+    static binary_operator operator_for(ir::op kind);
+    static bool is_bitwise(binding_power power);
     static std::string within(const fragment& inner, binding_power least);
     static std::string operand_text(const fragment& inner, binding_power outer, bool on_right);
 
@@ -67,8 +75,6 @@ private:
     fragment relaxed(ir::id each);
     std::string index(ir::id each);
     fragment exact_fragment(ir::id each);
-    [[nodiscard]] ir::id before_widening(ir::id each) const;
-    [[nodiscard]] ir::type_ref relaxed_type(ir::id each) const;
     fragment binary(const ir::node& n);
     fragment vector_operand(ir::id each);
     fragment prefix(const char* text, ir::id operand);
@@ -84,6 +90,7 @@ private:
 
     program_context& context_;
     const ir::tree& tree_;
+    implicit_conversions implicit_;
 };
 
 }  // namespace quoth::detail::codegen

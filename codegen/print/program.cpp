@@ -40,7 +40,7 @@ public:
         name_globals(tree_.kernel);
 
         std::string functions;
-        for (const std::uint64_t index : called_) {
+        for (const std::size_t index : called_) {
             const ir::function& f = tree_.functions[index];
             if (f.imported.empty())
                 functions += function(f, types_.value_name(f.result) + " " + context_.function_names[index]) + "\n";
@@ -65,11 +65,11 @@ private:
             if (n.memory != ir::none && !ir::is_leaf(n.kind)) name_memory(n.memory);
             for (const id operand : n.operands)
                 if (tree_[operand].kind == op::array) name_memory(tree_[operand].memory);
-            if (n.kind != op::call || !context_.function_names[n.number].empty()) return;
-            const ir::function& callee = tree_.functions[n.number];
-            context_.function_names[n.number] = callee.imported.empty() ? names_.claim(callee.name) : callee.name;
+            if (n.kind != op::call || !context_.function_names[n.callee()].empty()) return;
+            const ir::function& callee = tree_.functions[n.callee()];
+            context_.function_names[n.callee()] = callee.imported.empty() ? names_.claim(callee.name) : callee.name;
             name_globals(callee);
-            called_.push_back(n.number);
+            called_.push_back(n.callee());
         });
     }
 
@@ -101,7 +101,7 @@ private:
         // The user's names are handed out first, so that only ours are ever changed.
         for (const bool users : {true, false})
             for (std::size_t i = 0; i < f.parameters.size(); ++i)
-                if (users == (!is_kernel || kernel_.bindings[i].from <= binding::source::array))
+                if (users == (!is_kernel || kernel_.bindings[i].is_users()))
                     name_of(f.parameters[i].node) = scope.claim(f.parameters[i].name);
 
         std::string text = head + "(";
@@ -150,7 +150,7 @@ private:
     name_table names_;
     type_declarations types_;
     program_context context_;
-    std::vector<std::uint64_t> called_;  ///< Each after those that it calls.
+    std::vector<std::size_t> called_;  ///< Each after those that it calls.
     std::set<std::string> imported_;
     std::string tables_;
 };

@@ -112,7 +112,7 @@ void schedule::count(const ir::block& body) {
 /// Whether a call with an effect can be the whole right side of the statement after it.
 bool schedule::feeds_next_statement(const ir::block& body, std::size_t position) const {
     const id call = body.nodes[position];
-    if ((tree_[call].kind != op::call && tree_[call].kind != op::intrinsic) || plans_[call].uses != 1) return false;
+    if (!ir::is_call(tree_[call].kind) || plans_[call].uses != 1) return false;
     for (++position; position < body.nodes.size(); ++position) {
         const ir::node& next = tree_[body.nodes[position]];
         if (next.kind == op::variable || next.kind == op::store) return next.operands.back() == call;

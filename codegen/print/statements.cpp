@@ -1,5 +1,6 @@
 #include "codegen/print/statements.hpp"
 
+#include "codegen/analysis/loop_steps.hpp"
 #include "codegen/lower/helpers.hpp"
 #include "codegen/print/lines.hpp"
 
@@ -96,7 +97,8 @@ private:
                 return fmt::format("const {} {} = {}", declared_type(n), give_name(each, names_.claim(n.name)),
                                    definition);
             }
-            case op::declare: return array_declaration(context_, names_, n.memory) + (n.number == 0 ? " = {0}" : "");
+            case op::declare:
+                return array_declaration(context_, names_, n.memory) + (n.uninitialised() ? "" : " = {0}");
             case op::advance:
                 return context_.memory_names[static_cast<std::size_t>(n.memory)] + " += " + print_(n.operands[0]);
             case op::store: return store(each);
@@ -106,7 +108,7 @@ private:
             case op::barrier: return "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)";
             case op::fence: return "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)";
             case op::print: {
-                std::string call = "printf(" + string_literal(tree_.texts[n.number]);
+                std::string call = "printf(" + string_literal(tree_.texts[n.text()]);
                 for (const id operand : n.operands) call += ", " + print_(operand);
                 return call + ")";
             }
@@ -131,7 +133,7 @@ private:
             return target + " = " + value_for(n.operands[1]);
         const op kind = tree_[operation].kind;
         const ir::node& change = tree_[tree_[operation].operands[1]];
-        const bool by_one = change.kind == op::constant && change.type->is_integer() && change.number == 1;
+        const bool by_one = change.kind == op::constant && change.type->is_integer() && change.bits() == 1;
         if (by_one && (kind == op::add || kind == op::subtract)) return (kind == op::add ? "++" : "--") + target;
         return fmt::format("{} {}= {}", target, expression_printer::sign(kind),
                            print_.compound_operand(operation, tree_[n.operands[0]].type));
@@ -143,8 +145,9 @@ private:
         for (const id each : body.nodes) {
             if (plan_.in_place(each)) continue;
             const op kind = tree_[each].kind;
-            const bool call = (kind == op::call || kind == op::intrinsic) && !plan_.is_used(each);
-            if (found != ir::none || !(call || kind == op::store || kind >= op::break_)) return ir::none;
+            const bool bare_call = ir::is_call(kind) && !plan_.is_used(each);
+            const bool simple = bare_call || kind == op::store || ir::is_jump(kind) || ir::is_interaction(kind);
+            if (found != ir::none || !simple) return ir::none;
             found = each;
         }
         return found;
@@ -242,42 +245,40 @@ private:
         close();
     }
 
-    /// Whether a step of `size` past the last value might leave the counter's type.
-    [[nodiscard]] bool may_overflow(const ir::node& loop, std::uint64_t size, bool up) const {
-        const ir::node& last = tree_[loop.operands[1]];
-        if (size == 1 || loop.as<ir::stepping>() == ir::stepping::cannot_overflow) return false;
-        if (last.kind != op::constant || size == 0) return last.type->size < 8 || (!last.type->is_signed && !up);
-        const std::uint64_t highest = ~std::uint64_t{0} >> (64 - 8 * last.type->size + (last.type->is_signed ? 1 : 0));
-        const std::uint64_t lowest = last.type->is_signed ? ~highest : 0;
-        return (up ? highest - last.number : last.number - lowest) < size - 1;
+    /// The condition and the increment of a `for` whose counter is `k`.
+    std::string progress(const ir::node& loop, const std::string& k) {
+        const loop_step step = step_of(tree_, loop);
+        if (step.goes == loop_step::direction::nowhere) return "false;";
+        const std::string test = loop_test(loop, step, k);
+        return test + "; " + (step.distance ? constant_step(loop, step, k) : variable_step(loop, step, k));
     }
 
-    /// The condition and the increment of a `for`.
-    std::string progress(const ir::node& loop, const std::string& k) {
-        const ir::node& step = tree_[loop.operands[2]];
+    std::string loop_test(const ir::node& loop, const loop_step& step, const std::string& k) {
+        std::string below = print_.compared(k, op::less, loop.operands[1]);
+        std::string above = print_.compared(k, op::greater, loop.operands[1]);
+        if (step.goes == loop_step::direction::up) return below;
+        if (step.goes == loop_step::direction::down) return above;
+        return fmt::format("{0} > 0 ? {1} : {0} < 0 && {2}", print_(loop.operands[2]), below, above);
+    }
+
+    [[nodiscard]] std::string constant_step(const ir::node& loop, const loop_step& step, const std::string& k) const {
+        const bool up = step.goes == loop_step::direction::up;
+        if (step.distance == 1U) return (up ? "++" : "--") + k;
+        if (!step.may_overflow) return fmt::format("{} {}= {}", k, up ? '+' : '-', *step.distance);
+        const std::string distance = scalar_literal(tree_[loop.operands[0]].type, *step.distance);
+        return fmt::format("{0} = {1}({0}, {2})", k, up ? "add_sat" : "sub_sat", distance);
+    }
+
+    std::string variable_step(const ir::node& loop, const loop_step& step, const std::string& k) {
         const ir::type_ref type = tree_[loop.operands[0]].type;
-        const std::string below = print_.compared(k, op::less, loop.operands[1]);
-        const std::string above = print_.compared(k, op::greater, loop.operands[1]);
-        if (step.kind == op::constant) {
-            const bool up = static_cast<std::int64_t>(step.number) > 0;
-            const std::uint64_t size = up ? step.number : 0 - step.number;
-            if (size == 0) return "false;";
-            const std::string next =
-                size == 1 ? (up ? "++" : "--") + k
-                : may_overflow(loop, size, up)
-                    ? fmt::format("{0} = {1}_sat({0}, {2})", k, up ? "add" : "sub", scalar_literal(type, size))
-                    : fmt::format("{} {}= {}", k, up ? '+' : '-', size);
-            return (up ? below : above) + "; " + next;
-        }
-        const std::string by = print_(loop.operands[2]), cast = type->is_signed ? "" : "(" + type->name + ")";
-        const std::string forward = may_overflow(loop, 0, true) || !type->is_signed
-                                        ? fmt::format("add_sat({}, {}{})", k, cast, by)
-                                        : k + " + " + by;
-        if (loop.as<ir::stepping>() != ir::stepping::unknown)
-            return fmt::format("{}; {}", below, may_overflow(loop, 0, true) ? k + " = " + forward : k + " += " + by);
-        const std::string next =
-            type->is_signed ? forward : fmt::format("{0} > 0 ? {1} : sub_sat({2}, abs({0}))", by, forward, k);
-        return fmt::format("{0} > 0 ? {1} : {0} < 0 && {2}; {3} = {4}", by, below, above, k, next);
+        const bool up = step.goes == loop_step::direction::up;
+        const std::string by = print_(loop.operands[2]);
+        if (!step.may_overflow) return up ? fmt::format("{} += {}", k, by) : fmt::format("{0} = {0} + {1}", k, by);
+        if (type->is_signed) return fmt::format("{0} = add_sat({0}, {1})", k, by);
+        // The step is signed even where the counter is not.
+        const std::string raised = fmt::format("add_sat({}, ({}){})", k, type->name, by);
+        if (up) return k + " = " + raised;
+        return fmt::format("{0} = {1} > 0 ? {2} : sub_sat({0}, abs({1}))", k, by, raised);
     }
 
     void count_loop(const ir::node& n) {
@@ -288,10 +289,12 @@ private:
         const char* wanted = unnamed ? usual.at(std::min(unnamed_counters_, usual.size() - 1)) : tree_[counter].name;
         unnamed_counters_ += unnamed ? 1 : 0;
         const std::string k = give_name(counter, names_.claim(wanted));
-        if (n.number == ir::unroll_vectors)
+        if (n.unrolling() == ir::unroll_vectors)
             line("#pragma clang loop interleave_count(4)");
-        else if (n.number != 0)
-            line(n.number == ir::unroll_fully ? "#pragma unroll" : fmt::format("#pragma unroll {}", n.number));
+        else if (n.unrolling() == ir::unroll_fully)
+            line("#pragma unroll");
+        else if (n.unrolling() != ir::unroll_by_driver)
+            line(fmt::format("#pragma unroll {}", n.unrolling()));
         controlled(fmt::format("for ({} {} = {}; {})", declared_type(tree_[counter]), k, first, progress(n, k)),
                    n.blocks[0]);
         unnamed_counters_ -= unnamed ? 1 : 0;

@@ -67,18 +67,18 @@ private:
     }
 
     [[nodiscard]] bool may_loop(const ir::node& n) const {
-        if (n.kind == op::call) return !from.functions[n.number].imported.empty();
+        if (n.kind == op::call) return !from.functions[n.callee()].imported.empty();
         return n.kind == op::count_loop || n.kind == op::while_loop;
     }
 
     static bool is_real_arithmetic(const ir::node& n) {
-        return n.kind >= op::add && n.kind <= op::divide && n.type->lane()->is_floating();
+        return ir::is_arithmetic(n.kind) && n.type->lane()->is_floating();
     }
 
     // It would fold an operand that it finds to be zero as if that were an integer's, so that NaN * 0 is 0.
     id with_hidden_operands(ir::node operation) {
         for (id& x : operation.operands) {
-            const bool nonzero_constant = out[x].kind == op::constant && out[x].number != 0;
+            const bool nonzero_constant = out[x].kind == op::constant && out[x].bits() != 0;
             if (!nonzero_constant && !is_real_arithmetic(out[x])) x = opaque(out, kernel_.helpers, x);
         }
         return out.add(std::move(operation));

@@ -38,7 +38,7 @@ private:
 
     reach measure(id each) {
         const ir::node& n = tree_[each];
-        reach found{n.kind == op::call ? functions_[n.number] : 0, n.kind == op::return_,
+        reach found{n.kind == op::call ? functions_[n.callee()] : 0, n.kind == op::return_,
                     n.kind == op::break_ || n.kind == op::continue_};
         const bool loops = n.kind == op::count_loop || n.kind == op::while_loop;
         int level = loops ? 1 : 0;

@@ -51,7 +51,7 @@ private:
             if (n.kind == op::choose && (is_byte(n.blocks[0].result) || is_byte(n.blocks[1].result)))
                 return choose_in_ints(n);
         }
-        if (quirks_.drops_overwritten_stores && n.kind == op::intrinsic && has_second_result(n))
+        if (quirks_.drops_overwritten_stores && n.kind == op::builtin && has_second_result(n))
             return call_with_variable(translated(old));
         ir::node made = translated(old);
         if (const auto view = views_.find(n.memory); view != views_.end()) {
@@ -91,10 +91,8 @@ private:
                            choice.type);
     }
 
-    /// As `sincos` has; an atomic's place comes first.
-    [[nodiscard]] bool has_second_result(const ir::node& call) const {
-        return call.operands.size() > 1 && from[call.operands.back()].place;
-    }
+    /// As `sincos` has.
+    [[nodiscard]] bool has_second_result(const ir::node& call) const { return from[call.operands.back()].place; }
 
     // Memory is volatile against dropped stores, and no built-in function takes a pointer to a volatile result.
     id call_with_variable(ir::node call) {
@@ -118,7 +116,8 @@ private:
     id declare(int memory) {
         const ir::memory& m = out.built.memory_at(memory);
         const bool by_loop = bytes_of(m) > longest_initialiser;
-        const id declared = out.add({.kind = op::declare, .memory = memory, .number = by_loop ? 1U : 0U});
+        const id declared =
+            out.add({.kind = op::declare, .memory = memory, .attribute = ir::attribute::uninitialised(by_loop)});
         if (by_loop)
             out.count(out.integer(0), out.integer(m.fixed_size()),
                       [&](id k) { out.store(out.element(memory, k), out.zero(m.element)); });
@@ -127,14 +126,14 @@ private:
 
     // `%%` is printed as it stands.
     id print(ir::node call) {
-        std::string format = from.texts[call.number];
+        std::string format = from.texts[call.text()];
         auto operand = call.operands.begin();
         for (std::size_t at = format.find('%'); at != std::string::npos; at = format.find('%', at + 2), ++operand) {
             if (format[at + 1] != '%') continue;
             format[at + 1] = 'c';
             operand = call.operands.insert(operand, out.integer('%'));
         }
-        call.number = out.add_text(std::move(format));
+        call.attribute = out.add_text(std::move(format));
         return out.add(std::move(call));
     }
 

@@ -25,8 +25,7 @@ constexpr std::string_view store_source = R"(void {1}(global {0}* p, {0} x)
 }  // namespace
 
 ir::id fence(const primitive_context& context, const ir::node& operation) {
-    const char* order =
-        static_cast<std::memory_order>(operation.number) == std::memory_order_seq_cst ? "sc" : "acq_rel";
+    const char* order = operation.order() == std::memory_order_seq_cst ? "sc" : "acq_rel";
     const std::string name = fmt::format("fence_{}", order);
     const std::string source =
         fmt::format("void {}(void)\n{{\n    asm volatile(\"fence.{}.gpu;\" : : : \"memory\");\n}}\n", name, order);
@@ -37,7 +36,7 @@ ir::id global_load_or_store(const primitive_context& context, const ir::node& at
     const ir::type_ref type = context.out.type_of(atomic.operands[0]);
     const bool loads = atomic.as<ir::atomic_op>() == ir::atomic_op::load;
     const char* order = loads ? "acquire" : "release";
-    if (static_cast<std::memory_order>(atomic.number) == std::memory_order_relaxed) order = "relaxed";
+    if (atomic.order() == std::memory_order_relaxed) order = "relaxed";
     const std::string name = fmt::format("{}_{}_{}", loads ? "load" : "store", order, type->name);
     const std::string source = fmt::format(fmt::runtime(loads ? load_source : store_source), type->name, name, order,
                                            8 * type->size, constraint(type));

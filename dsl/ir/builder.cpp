@@ -8,8 +8,8 @@ namespace quoth::detail::ir {
 namespace {
 
 bool has_effect(const tree& within, const node& made) {
-    if (made.kind == op::intrinsic || made.kind == op::call) return made.effect;
-    if (made.kind != op::choose) return made.kind >= op::variable;
+    if (is_call(made.kind)) return made.effect;
+    if (made.kind != op::choose) return is_statement(made.kind);
     return std::ranges::any_of(made.blocks, [&](const block& side) {
         return std::ranges::any_of(side.nodes, [&](id each) { return within[each].effect; });
     });
@@ -25,6 +25,10 @@ std::uint64_t extended(type_ref type, std::uint64_t bits) {
     const auto spare = 64 - 8 * type->size;
     if (type->is_signed) return static_cast<std::uint64_t>(static_cast<std::int64_t>(bits << spare) >> spare);
     return bits << spare >> spare;
+}
+
+node constant_node(type_ref type, std::uint64_t bits) {
+    return {.kind = op::constant, .type = type, .attribute = attribute::bits(bits)};
 }
 
 }  // namespace
@@ -50,7 +54,7 @@ block builder::close(id result) {
 std::optional<std::int64_t> builder::known(id index) const {
     const node& n = built[index];
     if (n.kind != op::constant || n.type->is_floating()) return std::nullopt;
-    return static_cast<std::int64_t>(n.number);
+    return n.signed_value();
 }
 
 int builder::add_memory(memory made) {
@@ -58,19 +62,19 @@ int builder::add_memory(memory made) {
     return static_cast<int>(built.memories.size()) - 1;
 }
 
-std::uint64_t builder::add_text(std::string text) {
+attribute builder::add_text(std::string text) {
     built.texts.push_back(std::move(text));
-    return built.texts.size() - 1;
+    return attribute::text(built.texts.size() - 1);
 }
 
 id builder::integer(type_ref type, std::int64_t value) {
-    return add({.kind = op::constant, .type = type, .number = extended(type, static_cast<std::uint64_t>(value))});
+    return add(constant_node(type, extended(type, static_cast<std::uint64_t>(value))));
 }
 
 id builder::real(type_ref type, double value) {
     const std::uint64_t bits =
         type->size == 4 ? std::bit_cast<std::uint32_t>(static_cast<float>(value)) : std::bit_cast<std::uint64_t>(value);
-    return add({.kind = op::constant, .type = type, .number = bits});
+    return add(constant_node(type, bits));
 }
 
 id builder::zero(type_ref type) { return add({.kind = type->is_scalar() ? op::constant : op::zero, .type = type}); }
@@ -80,7 +84,7 @@ id builder::literal(type_ref type, const std::byte* bytes) {
     if (type->is_scalar()) {
         std::uint64_t bits = 0;
         std::memcpy(&bits, bytes, type->size);
-        return add({.kind = op::constant, .type = type, .number = type->is_floating() ? bits : extended(type, bits)});
+        return add(constant_node(type, type->is_floating() ? bits : extended(type, bits)));
     }
     if (std::all_of(bytes, bytes + type->size, [](std::byte each) { return each == std::byte{}; })) return zero(type);
     std::vector<id> parts(type->count);
@@ -89,8 +93,10 @@ id builder::literal(type_ref type, const std::byte* bytes) {
 }
 
 id builder::ask(query what, int dimension, type_ref type) {
-    return add(
-        {.kind = op::query, .detail = detail_of(what), .type = type, .number = static_cast<std::uint64_t>(dimension)});
+    return add({.kind = op::query,
+                .detail = detail_of(what),
+                .type = type,
+                .attribute = attribute::dimension(static_cast<std::size_t>(dimension))});
 }
 
 id builder::array(int memory) {
@@ -107,7 +113,10 @@ id builder::element(int memory, indexing how, std::vector<id> indices, location 
 }
 
 id builder::member(id whole, std::size_t index) {
-    return add({.kind = op::member, .type = type_of(whole)->part(index), .number = index, .operands = {whole}});
+    return add({.kind = op::member,
+                .type = type_of(whole)->part(index),
+                .attribute = attribute::part(index),
+                .operands = {whole}});
 }
 
 id builder::subscript(id whole, id index, location where) {
@@ -154,6 +163,14 @@ id builder::reinterpret(id value, type_ref to) {
 
 id builder::compose(type_ref type, std::vector<id> parts) {
     return add({.kind = op::compose, .type = type, .operands = std::move(parts)});
+}
+
+id builder::call(builtin function, type_ref result, std::vector<id> arguments, bool effect) {
+    return add({.kind = op::builtin,
+                .detail = detail_of(function),
+                .effect = effect,
+                .type = result,
+                .operands = std::move(arguments)});
 }
 
 id builder::intrinsic(const char* name, type_ref result, std::vector<id> arguments, bool effect) {

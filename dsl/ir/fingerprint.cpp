@@ -41,9 +41,9 @@ private:
         numbers_.emplace(index, static_cast<id>(numbers_.size()));
         put(n.kind, n.detail, n.type, n.name, n.operands.size(), n.blocks.size());
         if (n.kind == op::print || n.kind == op::check)
-            put_text(tree_.texts[n.number]);
+            put_text(tree_.texts[n.text()]);
         else
-            put(n.number);
+            put(n.attribute);
         if (n.memory != none) write_memory(n.memory);
         for (const id operand : n.operands) put(numbers_.at(operand));
         for (const block& inner : n.blocks) write(inner);

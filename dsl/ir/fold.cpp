@@ -68,16 +68,15 @@ id converted(builder& into, Number value, type_ref to) {
 id fold_conversion(builder& into, const node& from, type_ref to) {
     if (from.kind != op::constant || !to->is_scalar()) return none;
     if (!from.type->is_floating())
-        return from.type->is_signed ? converted(into, static_cast<std::int64_t>(from.number), to)
-                                    : converted(into, from.number, to);
-    const double value = from.type->size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(from.number))
-                                              : std::bit_cast<double>(from.number);
+        return from.type->is_signed ? converted(into, from.signed_value(), to) : converted(into, from.bits(), to);
+    const double value = from.type->size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(from.bits()))
+                                              : std::bit_cast<double>(from.bits());
     return std::isnan(value) && to->is_integer() ? none : converted(into, value, to);
 }
 
 id fold_member(builder& into, const node& made) {
     const node& whole = into[made.operands[0]];
-    if (whole.kind == op::compose) return whole.operands[made.number];
+    if (whole.kind == op::compose) return whole.operands[made.part()];
     return whole.kind == op::zero ? into.zero(made.type) : none;
 }
 

@@ -14,7 +14,7 @@ rewriter::rewriter(const tree& original) : from(original), mapping_(original, no
 
 node rewriter::translated(id old) const {
     const node& n = from[old];
-    node made{n.kind, n.detail, n.place, n.effect, n.memory, n.type, n.number, n.name, n.where, n.operands};
+    node made{n.kind, n.detail, n.place, n.effect, n.memory, n.type, n.attribute, n.name, n.where, n.operands};
     for (id& operand : made.operands) operand = mapped(operand);
     return made;
 }
@@ -48,7 +48,10 @@ id rewriter::append(const block& body) {
 
 id rewriter::copy(id old) {
     const node& n = from[old];
-    if (n.kind == op::branch) return copy_branch(n), none;
+    if (n.kind == op::branch) {
+        copy_branch(n);
+        return none;
+    }
     node made = translated(old);
     if (n.kind == op::choose)
         if (const auto taken = out.known(made.operands[0])) return splice(n.blocks[*taken != 0 ? 0 : 1]);
@@ -59,7 +62,10 @@ id rewriter::copy(id old) {
 void rewriter::copy_branch(const node& old) {
     node made{.kind = op::branch, .where = old.where};
     const auto finish_with = [&](const block& before, const block& body) {
-        const auto fill = [&] { append(before), splice(body); };
+        const auto fill = [&] {
+            append(before);
+            splice(body);
+        };
         if (made.blocks.empty())
             fill();
         else

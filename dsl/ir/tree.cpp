@@ -6,6 +6,21 @@
 
 namespace quoth::detail::ir {
 
+attribute attribute::lanes(std::initializer_list<int> indices) {
+    std::uint64_t packed = 0;
+    for (std::size_t i = 0; i < indices.size(); ++i)
+        packed |= static_cast<std::uint64_t>(indices.begin()[i]) << (i * bits_per_lane);
+    return attribute(packed);
+}
+
+std::vector<std::size_t> node::lanes() const {
+    constexpr std::size_t width = ir::attribute::bits_per_lane;
+    constexpr std::uint64_t one_lane = (std::uint64_t{1} << width) - 1;
+    std::vector<std::size_t> indices(type->count);
+    for (std::size_t i = 0; i < indices.size(); ++i) indices[i] = (attribute.word_ >> (i * width)) & one_lane;
+    return indices;
+}
+
 std::int64_t memory::fixed_size() const {
     std::int64_t size = 1;
     for (const std::int64_t extent : extents) size *= extent;

@@ -16,7 +16,7 @@ public:
         switch (node_.kind) {
             case op::constant: return node_.type->is_scalar();
             case op::element: return element();
-            case op::member: return count(1) && node_.number < at(0).type->count;
+            case op::member: return count(1) && node_.part() < at(0).type->count;
             case op::subscript: return count(2) && at(0).type->element == node_.type && integer(1);
             case op::load: return count(1) && place(0, node_.type);
             case op::store: return count(2) && place(0, at(1).type) && value(1, at(0).type);

@@ -119,10 +119,18 @@ std::string spelled(const parameter_description& of) {
     return fmt::format("{} {}{}* {}", of.space, of.read_only && of.space != "constant" ? "const " : "", type, of.name);
 }
 
+const char* spelled(parameter_kind passed) {
+    switch (passed) {
+        case parameter_kind::value: return "val";
+        case parameter_kind::array: return "array";
+        case parameter_kind::out_array: return "out_array";
+        case parameter_kind::local_array: break;
+    }
+    return "local_array";
+}
+
 std::string spelled(const parameter_type& of) {
-    constexpr std::array kinds{"val", "array", "out_array", "local_array"};
-    return fmt::format("{}<{}{}>", kinds.at(static_cast<std::size_t>(of.kind)), of.read_only ? "const " : "",
-                       of.type->name);
+    return fmt::format("{}<{}{}>", spelled(of.kind), of.read_only ? "const " : "", of.type->name);
 }
 
 template <class Parameter>

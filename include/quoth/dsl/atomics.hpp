@@ -25,8 +25,8 @@ consteval bool atomic_place() {
 template <ir::atomic_op What, class Place, class... Xs>
 val<value_t<Place>> atomic(const Place& target, std::memory_order order, location where, const Xs&... xs) {
     using T = value_t<Place>;
-    constexpr bool bitwise = What >= ir::atomic_op::and_ && What <= ir::atomic_op::xor_;
-    static_assert(!bitwise || std::is_integral_v<T>, "atomic_and, atomic_or and atomic_xor need an integer element");
+    static_assert(!ir::is_bitwise(What) || std::is_integral_v<T>,
+                  "atomic_and, atomic_or and atomic_xor need an integer element");
     static_assert((initialises<Xs, T> && ...), "the operand of an atomic must convert to the element's type");
     return val<T>(record_atomic(What, operand_of(target), {{type_of<T>(), converted<T>(xs)}...}, order, where));
 }

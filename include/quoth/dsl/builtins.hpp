@@ -1,7 +1,8 @@
-// OpenCL C's built-in functions, made from the table in ir/builtins.def.
+// OpenCL C's built-in functions, made from the table in ir/detail/builtins.def.
 #pragma once
 
 #include <quoth/dsl/values.hpp>
+#include <quoth/ir/detail/builtin.hpp>
 
 namespace quoth {
 namespace detail {
@@ -22,13 +23,14 @@ enum class domain {
 };
 
 struct builtin {
-    const char* name;
+    ir::builtin id;
     detail::domain domain;
     const char* signature;
 };
 
 namespace builtins {
-#define QUOTH_BUILTIN(name, kind, signature) inline constexpr builtin name##_entry{#name, domain::kind, signature};
+#define QUOTH_BUILTIN(name, kind, signature) \
+    inline constexpr builtin name##_entry{ir::builtin::name, domain::kind, signature};
 #include <quoth/ir/detail/builtins.def>
 #undef QUOTH_BUILTIN
 }  // namespace builtins
@@ -37,7 +39,10 @@ namespace builtins {
 ref record_builtin(const builtin& entry, std::initializer_list<ir::type_ref> types,
                    std::initializer_list<operand> arguments);
 
-constexpr bool takes_reals(domain of) { return of <= domain::spatial; }
+constexpr bool takes_reals(domain of) {
+    using enum domain;
+    return of == real || of == single || of == point || of == single_point || of == spatial;
+}
 
 /// What an argument contributes to the generic type: scalars convert as in <cmath>. `void` is no say.
 template <domain Of, char Role, class T>

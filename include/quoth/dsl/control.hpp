@@ -24,7 +24,7 @@ void run_body(Body& body) {
 struct loop_bounds {
     ref first, last, step;
     location where;
-    std::uint64_t unroll = 0;
+    std::uint64_t unroll = ir::unroll_by_driver;
 };
 loop_bounds record_bounds(const operand& first, const operand& last, const operand& step, ir::type_ref type,
                           location where);

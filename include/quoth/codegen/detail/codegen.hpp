@@ -36,6 +36,9 @@ struct binding {
     int dimension = 0;
     ir::type_ref type = nullptr;
     std::string name;  ///< In the source.
+
+    /// Whether it is a parameter of the lambda, and not one that lowering adds.
+    [[nodiscard]] bool is_users() const { return from == source::value || from == source::array; }
 };
 
 /// A test in a checked kernel.

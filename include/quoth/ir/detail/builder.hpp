@@ -39,7 +39,8 @@ public:
     [[nodiscard]] std::optional<std::int64_t> known(id index) const;
 
     int add_memory(memory made);
-    std::uint64_t add_text(std::string text);
+    /// Keeps `text`, and returns the attribute that names it.
+    attribute add_text(std::string text);
 
     id integer(type_ref type, std::int64_t value);
     id integer(std::int64_t value) { return integer(int_type(), value); }
@@ -65,6 +66,7 @@ public:
     id convert(id value, type_ref to);
     id reinterpret(id value, type_ref to);
     id compose(type_ref type, std::vector<id> parts);
+    id call(builtin function, type_ref result, std::vector<id> arguments, bool effect = false);
     id intrinsic(const char* name, type_ref result, std::vector<id> arguments, bool effect = false);
     id named(const char* name, id value);
 
@@ -87,10 +89,14 @@ public:
 
     /// A loop with step 1, whose body is what `fill(counter)` adds.
     template <class Fill>
-    void count(id first, id last, const Fill& fill, std::uint64_t unroll = 0, const char* counter_name = nullptr) {
+    void count(id first, id last, const Fill& fill, std::uint64_t unroll = unroll_by_driver,
+               const char* counter_name = nullptr) {
         const id step = integer(integer_type(type_of(first)->size, true), 1);
         block body = nest([&] { fill(add({.kind = op::counter, .type = type_of(first), .name = counter_name})); });
-        add({.kind = op::count_loop, .number = unroll, .operands = {first, last, step}, .blocks = {std::move(body)}});
+        add({.kind = op::count_loop,
+             .attribute = attribute::unrolling(unroll),
+             .operands = {first, last, step},
+             .blocks = {std::move(body)}});
     }
 
 private:

@@ -10,21 +10,21 @@ inline constexpr id none = -1;
 
 inline constexpr int max_rank = 7;
 
-/// What a node does. "Detail", "number" and "memory" are fields of `node`.
+/// What a node does. "Detail", "memory" and the other names in backquotes are members of `node`.
 enum class op : std::uint8_t {
     // Leaves, which cost nothing and never change.
-    constant,     ///< A scalar whose bits are the number.
+    constant,     ///< A scalar with the given `bits`.
     zero,         ///< A vector or an aggregate of zeros.
     parameter,    ///< A value passed to the kernel or function.
     counter,      ///< A loop's variable, in its body.
-    query,        ///< The `query` in detail, of dimension number.
-    array_query,  ///< The `array_query` in detail, of memory and dimension number.
+    query,        ///< The `query` in detail, of a `dimension`.
+    array_query,  ///< The `array_query` in detail, of a `dimension` of memory.
     array,        ///< Memory, as an argument of a call.
 
     // Places. `member` and `subscript` are places when their first operand is, and values otherwise.
     reference,  ///< A place passed to a function, in the `space` in detail.
     element,    ///< Of memory, by the `indexing` in detail.
-    member,     ///< Part number of the operand.
+    member,     ///< A `part` of the operand.
     subscript,  ///< The part of the first operand that the second selects.
 
     // Values without effects.
@@ -52,46 +52,143 @@ enum class op : std::uint8_t {
     saturate,     ///< Converts to integers, clamping.
     reinterpret,  ///< As `std::bit_cast`.
     compose,      ///< A vector or an aggregate from its parts.
-    swizzle,      ///< The lanes that number lists, four bits each.
+    swizzle,      ///< Some `lanes` of the operand.
     vouch,        ///< The operand, which the user says is the same throughout the group.
 
     // Values that may have effects: see `node::effect`.
-    intrinsic,  ///< A call of the OpenCL C function `name`. Places are passed by address.
-    call,       ///< A call of function number.
+    builtin,    ///< A call of the `builtin` in detail. Places are passed by address.
+    intrinsic,  ///< Likewise of the OpenCL C function `name`, which is no part of the language: lowering adds it.
+    call,       ///< A call of the function `callee`.
     choose,     ///< The result of the first block if the operand holds, else that of the second.
 
     // Statements.
     variable,    ///< Declares a place, with the operand as its first value.
-    declare,     ///< Declares memory, a private array: of zeros, unless number is set.
+    declare,     ///< Declares memory, a private array: of zeros, unless it is `uninitialised`.
     named,       ///< Gives the operand the `name`. Dropped if unused.
     advance,     ///< Moves memory forward by the operand, a count of elements.
     store,       ///< Operands: place, value.
     branch,      ///< Blocks: a condition and a body for each arm, then a body for `else` if there is one.
-    count_loop,  ///< Operands: first, last, step. Number: see `unroll_fully`.
+    count_loop,  ///< Operands: first, last, step. It has an `unrolling`, and a `stepping` in detail.
     while_loop,  ///< Blocks: condition, body.
     break_,
     continue_,
     return_,
     barrier,
-    fence,     ///< Number: a `std::memory_order`.
-    atomic,    ///< The `atomic_op` in detail, on a place. Number: a `std::memory_order`.
+    fence,     ///< With an `order`.
+    atomic,    ///< The `atomic_op` in detail, on a place, with an `order`.
     subgroup,  ///< The `subgroup_op` in detail.
-    print,     ///< Text number is a `printf` format.
-    check,     ///< Text number is the message.
+    print,     ///< Its `text` is a `printf` format.
+    check,     ///< Its `text` is the message.
 };
 
-/// A loop's number is 0 to leave unrolling to the driver, a factor, or this.
-inline constexpr std::uint64_t unroll_fully = ~std::uint64_t{0};
-/// In its place: unroll only after vectorising.
-inline constexpr std::uint64_t unroll_vectors = unroll_fully - 1;
+/// Operations that passes treat alike.
+enum class op_family : std::uint8_t {
+    leaf,
+    access,      ///< Names a place, or a part of a value.
+    unary,       ///< Any other value of one operand, without effects.
+    arithmetic,  ///< On two integers or two reals.
+    integral,    ///< On two integers.
+    comparison,
+    composition,
+    call,
+    choice,
+    declaration,
+    assignment,
+    control,  ///< A statement with blocks.
+    jump,
+    interaction,  ///< With other items or with the host, so it keeps its place among all accesses to memory.
+};
 
-constexpr bool is_leaf(op kind) { return kind <= op::array; }
-constexpr bool is_binary(op kind) { return kind >= op::add && kind <= op::greater_equal; }
-constexpr bool is_shift(op kind) { return kind == op::shift_left || kind == op::shift_right; }
-constexpr bool is_comparison(op kind) { return kind >= op::equal && kind <= op::greater_equal; }
-constexpr bool needs_integers(op kind) {
-    return kind == op::bit_not || (kind >= op::remainder && kind <= op::shift_right);
+constexpr op_family family_of(op kind) {
+    switch (kind) {
+        case op::constant:
+        case op::zero:
+        case op::parameter:
+        case op::counter:
+        case op::query:
+        case op::array_query:
+        case op::array: return op_family::leaf;
+        case op::reference:
+        case op::element:
+        case op::member:
+        case op::subscript: return op_family::access;
+        case op::load:
+        case op::negate:
+        case op::bit_not:
+        case op::logical_not:
+        case op::convert:
+        case op::saturate:
+        case op::reinterpret:
+        case op::swizzle:
+        case op::vouch: return op_family::unary;
+        case op::add:
+        case op::subtract:
+        case op::multiply:
+        case op::divide: return op_family::arithmetic;
+        case op::remainder:
+        case op::bit_and:
+        case op::bit_or:
+        case op::bit_xor:
+        case op::shift_left:
+        case op::shift_right: return op_family::integral;
+        case op::equal:
+        case op::not_equal:
+        case op::less:
+        case op::less_equal:
+        case op::greater:
+        case op::greater_equal: return op_family::comparison;
+        case op::compose: return op_family::composition;
+        case op::builtin:
+        case op::intrinsic:
+        case op::call: return op_family::call;
+        case op::choose: return op_family::choice;
+        case op::variable:
+        case op::declare:
+        case op::named: return op_family::declaration;
+        case op::advance:
+        case op::store: return op_family::assignment;
+        case op::branch:
+        case op::count_loop:
+        case op::while_loop: return op_family::control;
+        case op::break_:
+        case op::continue_:
+        case op::return_: return op_family::jump;
+        case op::barrier:
+        case op::fence:
+        case op::atomic:
+        case op::subgroup:
+        case op::print:
+        case op::check: break;
+    }
+    return op_family::interaction;
 }
+
+constexpr bool is_leaf(op kind) { return family_of(kind) == op_family::leaf; }
+constexpr bool is_arithmetic(op kind) { return family_of(kind) == op_family::arithmetic; }
+constexpr bool is_comparison(op kind) { return family_of(kind) == op_family::comparison; }
+constexpr bool is_call(op kind) { return family_of(kind) == op_family::call; }
+constexpr bool is_jump(op kind) { return family_of(kind) == op_family::jump; }
+constexpr bool is_interaction(op kind) { return family_of(kind) == op_family::interaction; }
+constexpr bool is_shift(op kind) { return kind == op::shift_left || kind == op::shift_right; }
+constexpr bool needs_integers(op kind) { return kind == op::bit_not || family_of(kind) == op_family::integral; }
+
+constexpr bool is_binary(op kind) {
+    const op_family family = family_of(kind);
+    return family == op_family::arithmetic || family == op_family::integral || family == op_family::comparison;
+}
+
+/// Whether it has an effect whatever its operands are. A call or a choice may have one too.
+constexpr bool is_statement(op kind) {
+    using enum op_family;
+    const op_family family = family_of(kind);
+    return family == declaration || family == assignment || family == control || family == jump ||
+           family == interaction;
+}
+
+// A loop's `unrolling` is a factor, or one of these.
+inline constexpr std::uint64_t unroll_by_driver = 0;
+inline constexpr std::uint64_t unroll_fully = ~std::uint64_t{0};
+inline constexpr std::uint64_t unroll_vectors = unroll_fully - 1;  ///< Only after vectorising.
 
 enum class query : std::uint8_t {
     global_id,
@@ -123,6 +220,16 @@ enum class indexing : std::uint8_t {
 enum class space : std::uint8_t { global, local, constant, private_ };
 
 enum class atomic_op : std::uint8_t { add, sub, min, max, and_, or_, xor_, exchange, compare_exchange, load, store };
+
+constexpr bool is_bitwise(atomic_op what) {
+    return what == atomic_op::and_ || what == atomic_op::or_ || what == atomic_op::xor_;
+}
+
+/// Whether it passes a value on as it is, as items do that signal to each other. The others accumulate.
+constexpr bool can_signal(atomic_op what) {
+    using enum atomic_op;
+    return what == exchange || what == compare_exchange || what == load || what == store;
+}
 
 enum class subgroup_op : std::uint8_t { shuffle, shuffle_up, ballot, match, matrix_product, barrier };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <quoth/ir/detail/attribute.hpp>
+#include <quoth/ir/detail/builtin.hpp>
 #include <quoth/ir/detail/op.hpp>
 #include <quoth/ir/detail/type.hpp>
 #include <quoth/ir/error.hpp>
@@ -18,12 +20,12 @@ struct block {
 
 struct node {
     op kind = op::constant;
-    std::uint8_t detail = 0;
-    bool place = false;   ///< It names storage of `type`, not a value.
-    bool effect = false;  ///< It is a statement: it runs exactly where it stands.
+    std::uint8_t detail = 0;  ///< An enumerator that narrows `kind` down: see `as`.
+    bool place = false;       ///< It names storage of `type`, not a value.
+    bool effect = false;      ///< It is a statement: it runs exactly where it stands.
     int memory = none;
     type_ref type = nullptr;  ///< Null if it gives nothing.
-    std::uint64_t number = 0;
+    ir::attribute attribute{};
     const char* name = nullptr;  ///< Lives as long as the process: see `permanent`.
     location where{};
     std::vector<id> operands{};
@@ -37,6 +39,18 @@ struct node {
     [[nodiscard]] bool is(op wanted, Enum which) const {
         return kind == wanted && as<Enum>() == which;
     }
+
+    // Each is only for the operations that have this `attribute`.
+    [[nodiscard]] std::uint64_t bits() const { return attribute.word_; }
+    [[nodiscard]] std::int64_t signed_value() const { return static_cast<std::int64_t>(bits()); }
+    [[nodiscard]] std::size_t dimension() const { return attribute.word_; }
+    [[nodiscard]] std::size_t part() const { return attribute.word_; }
+    [[nodiscard]] std::vector<std::size_t> lanes() const;
+    [[nodiscard]] std::size_t callee() const { return attribute.word_; }
+    [[nodiscard]] std::size_t text() const { return attribute.word_; }
+    [[nodiscard]] std::uint64_t unrolling() const { return attribute.word_; }
+    [[nodiscard]] std::memory_order order() const { return static_cast<std::memory_order>(attribute.word_); }
+    [[nodiscard]] bool uninitialised() const { return attribute.word_ != 0; }
 };
 
 template <class Enum>

@@ -30,8 +30,8 @@ struct type {
     std::size_t count = 0;       ///< Lanes, elements or fields.
     std::vector<field> fields;   ///< In the order that C++ names them, which need not be that of their offsets.
 
-    [[nodiscard]] bool is_scalar() const { return kind <= type_kind::floating; }
-    [[nodiscard]] bool is_aggregate() const { return kind >= type_kind::array; }
+    [[nodiscard]] bool is_scalar() const { return is_boolean() || is_integer() || is_floating(); }
+    [[nodiscard]] bool is_aggregate() const { return kind == type_kind::array || kind == type_kind::record; }
     [[nodiscard]] bool is_vector() const { return kind == type_kind::vector; }
     [[nodiscard]] bool is_integer() const { return kind == type_kind::integer; }
     [[nodiscard]] bool is_floating() const { return kind == type_kind::floating; }

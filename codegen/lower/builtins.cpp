@@ -12,10 +12,10 @@ struct replacement {
 };
 
 // OpenCL leaves these undefined for infinities and NaNs.
-constexpr std::array for_reals{
-    replacement{"min", "{0}", "{0} a, {0} b", "return b < a ? b : a;"},
-    replacement{"max", "{0}", "{0} a, {0} b", "return a < b ? b : a;"},
-    replacement{"clamp", "{0}", "{0} x, {0} low, {0} high", "return x < low ? low : high < x ? high : x;"}};
+constexpr replacement min_of_reals{"min", "{0}", "{0} a, {0} b", "return b < a ? b : a;"};
+constexpr replacement max_of_reals{"max", "{0}", "{0} a, {0} b", "return a < b ? b : a;"};
+constexpr replacement clamp_of_reals{"clamp", "{0}", "{0} x, {0} low, {0} high",
+                                     "return x < low ? low : high < x ? high : x;"};
 
 // NVIDIA's has the precision of a float.
 constexpr replacement smoothstep_of_doubles{"smoothstep", "{0}", "{0} low, {0} high, {0} x",
@@ -50,25 +50,32 @@ const char* define(const primitive_context& context, const replacement& text, ir
         name, fmt::format(fmt::runtime(pattern), type->name, type->is_vector() ? std::to_string(type->count) : ""));
 }
 
-const replacement* replacement_for(std::string_view name, ir::type_ref lane) {
-    if (name == "smoothstep" && lane->size == 8) return &smoothstep_of_doubles;
-    if (name == "mad_sat" && lane->size == 8) return lane->is_signed ? &mad_sat_of_longs : &mad_sat_of_ulongs;
-    if (name == "mad_sat" && lane->size == 4 && lane->is_signed) return &mad_sat_of_ints;
-    const auto* found = std::ranges::find(for_reals, name, &replacement::name);
-    return lane->is_floating() && found != for_reals.end() ? found : nullptr;
+const replacement* replacement_for(ir::builtin function, ir::type_ref lane) {
+    switch (function) {
+        case ir::builtin::min: return lane->is_floating() ? &min_of_reals : nullptr;
+        case ir::builtin::max: return lane->is_floating() ? &max_of_reals : nullptr;
+        case ir::builtin::clamp: return lane->is_floating() ? &clamp_of_reals : nullptr;
+        case ir::builtin::smoothstep: return lane->size == 8 ? &smoothstep_of_doubles : nullptr;
+        case ir::builtin::mad_sat:
+            if (lane == ir::long_type()) return &mad_sat_of_longs;
+            if (lane == ir::ulong_type()) return &mad_sat_of_ulongs;
+            return lane == ir::int_type() ? &mad_sat_of_ints : nullptr;
+        default: return nullptr;
+    }
 }
 
 }  // namespace
 
-ir::id lower_intrinsic(const primitive_context& context, ir::node call) {
+ir::id lower_builtin(const primitive_context& context, ir::node call) {
     ir::builder& out = context.out;
-    if (std::string_view(call.name) == "lgamma_r") {
+    const auto function = call.as<ir::builtin>();
+    if (function == ir::builtin::lgamma_r) {
         const ir::id x = call.operands[0], sign = call.operands[1];
         out.store(sign, out.intrinsic(define(context, gamma_sign, call.type), out.type_of(sign), {x}));
-        return out.intrinsic("lgamma", call.type, {x});
+        return out.call(ir::builtin::lgamma, call.type, {x});
     }
-    if (const replacement* text = replacement_for(call.name, call.type->lane()))
-        call.name = define(context, *text, call.type);
+    if (const replacement* text = replacement_for(function, call.type->lane()))
+        return out.intrinsic(define(context, *text, call.type), call.type, std::move(call.operands));
     return out.add(std::move(call));
 }
 
