@@ -64,7 +64,7 @@ TEST_CASE("division and square root are rounded as the host's, and contraction c
     if ((opencl::native(p.device()).getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0)
         CHECK(misrounded == 0);
     else
-        MESSAGE("rounding is not checked: the device lacks CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT");
+        report_skipped("rounding, for the device lacks CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT");
 }
 
 TEST_CASE("programs are OpenCL C 1.2, whatever the driver prefers") {

@@ -1,5 +1,6 @@
 # These tests run the examples as a user does, and check what they print and write against the host's own answers.
 if(NOT TARGET example_support)
+    quoth_left_out(examples "the examples, which need QUOTH_BUILD_EXAMPLES, CLI11 and stb")
     return()
 endif()
 quoth_tests(examples images.cpp numbers.cpp simulations.cpp)

@@ -1,12 +1,15 @@
 quoth_tests(language rule.cpp types.cpp builtins.cpp groups.cpp mistakes.cpp text.cpp)
 quoth_race_test(language --source-file=*.cpp)
-# It takes minutes to build the kernels of builtins.cpp.
-quoth_rusticl_test(language --source-file-exclude=*/builtins.cpp)
+# It takes minutes to build the kernels of builtins.cpp, and Rusticl has no doubles and no 64-bit atomics.
+quoth_rusticl_test(language --source-file-exclude=*/builtins.cpp "--test-suite-exclude=64 bits")
 
 # GCC and Clang trace operands in opposite orders and word their errors differently, so some tests use both.
 find_program(QUOTH_CLANG NAMES clang++-16 DOC "A second compiler for the tests of the language")
 if(QUOTH_CLANG AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     set(second_compiler ${QUOTH_CLANG})
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    quoth_left_out(golden.source_by_clang "clang++-16")
+    quoth_left_out(misuse.clang "clang++-16")
 endif()
 set(standalone_flags -std=c++20 -I${PROJECT_SOURCE_DIR}/include)
 get_target_property(boost_folders Boost::headers INTERFACE_INCLUDE_DIRECTORIES)

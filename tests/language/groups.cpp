@@ -176,7 +176,7 @@ TEST_CASE("atomics of 32 bits") {
     check_atomics<float>();
 }
 
-TEST_CASE("atomics of 64 bits") {
+TEST_CASE("atomics of 64 bits" * doctest::test_suite("64 bits")) {
     if (lacks(&device::has_atomics64)) return;
     check_atomics<uint64_t>();
     if (!lacks(&device::has_double)) check_atomics<double>();
@@ -218,7 +218,7 @@ TEST_CASE("philox gives its published words, and a generator hands them out in o
     });
 }
 
-TEST_CASE("uniform and normal numbers have the right moments") {
+TEST_CASE("uniform and normal numbers have the right moments" * doctest::test_suite("64 bits")) {
     if (lacks(&device::has_double)) return;
     constexpr std::size_t count = 2000;
     const auto drawn = after(

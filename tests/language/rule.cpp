@@ -304,7 +304,7 @@ TEST_CASE("a device function is printed once, and OpenCL C can be called") {
     CHECK(occurrences(quote(body).source(), "float cube(") == 1);
 }
 
-TEST_CASE("literals keep every bit") {
+TEST_CASE("literals keep every bit" * doctest::test_suite("64 bits")) {
     if (lacks(&device::has_double)) return;
     probe::run([](probe& t) {
         for (const std::uint32_t bits : {0x80000000U, 1U, 0x3dcccccdU, 0x7f7fffffU, 0xff800000U, 0x7fc12345U}) {

@@ -78,7 +78,7 @@ TEST_CASE("print shows numbers, vectors and tuples") {
                 "100% {\"sure\"} \\n */ é ?\?/\n");
 }
 
-TEST_CASE("print shows a double at its own precision") {
+TEST_CASE("print shows a double at its own precision" * doctest::test_suite("64 bits")) {
     if (lacks(&device::has_double)) return;
     CHECK(printed([](val<int> n, val<float>) { print("{:.9f}\n", n + 1e-9); }) == "42.000000001\n");
 }

@@ -83,7 +83,7 @@ way_add_subdirectory() {
 
 # Also the whole library on the other compiler.
 way_fetch_content() {
-    git init -q -b release upstream
+    git init -q -b main upstream
     cp -r "$source"/{CMakeLists.txt,include,dsl,codegen,runtime} upstream
     git -C upstream add .
     git -C upstream -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -qm Release

@@ -98,7 +98,7 @@ TEST_CASE("a program that does not load says where, and why") {
 
 TEST_CASE("the build log keeps warnings") {
     if (default_device().platform == "rusticl") {
-        MESSAGE("skipped: Rusticl logs no warnings");
+        report_skipped("Rusticl logs no warnings");
         return;
     }
     says(default_provider().load_source("#warning mind the gap\nkernel void k() {}").build_log(), {"mind the gap"});

@@ -5,8 +5,8 @@ bool has(std::string_view text, std::string_view part) { return text.find(part) 
 bool lacks(bool device::*feature) {
     const bool missing = !(default_provider().device().*feature);
     if (missing)
-        MESSAGE("skipped: the device has no ",
-                std::string(feature == &device::has_double ? "doubles" : "64-bit atomics"));
+        report_skipped(feature == &device::has_double ? "the device has no doubles"
+                                                      : "the device has no 64-bit atomics");
     return missing;
 }
 

@@ -1,6 +1,8 @@
 // What all tests share.
 #pragma once
 
+#include "skip.hpp"
+
 #include <quoth/quoth.hpp>
 
 #include <doctest/doctest.h>
@@ -46,7 +48,7 @@ std::string message_of(Action action) {
 
 bool has(std::string_view text, std::string_view part);
 
-/// Whether a test has to be skipped for want of a feature; it says so.
+/// Whether a test has to be skipped for want of a feature; it reports that.
 bool lacks(bool device::*feature);
 
 /// Whether the default device is Rusticl's CPU, which has lower limits than the others.

@@ -4,7 +4,7 @@ project(consumer LANGUAGES CXX)
 if(QUOTH_URL)
     # [fetch]
     include(FetchContent)
-    FetchContent_Declare(quoth GIT_REPOSITORY ${QUOTH_URL} GIT_TAG release)
+    FetchContent_Declare(quoth GIT_REPOSITORY ${QUOTH_URL} GIT_TAG main)
     FetchContent_MakeAvailable(quoth)
     # [/fetch]
 elseif(QUOTH_FOLDER)

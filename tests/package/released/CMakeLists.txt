@@ -1,0 +1,23 @@
+# What a user wrote against an earlier release must still build: its includes, and the headers that it bound.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS headers.txt)
+file(STRINGS headers.txt headers REGEX "^quoth/")
+if(NOT TARGET quoth::mpi)
+    list(REMOVE_ITEM headers quoth/mpi.hpp)
+    quoth_left_out(package.released_mpi "MPI")
+endif()
+
+set(includes "")
+foreach(header IN LISTS headers)
+    if(header MATCHES "builtins\\.def$")
+        string(APPEND includes "#define QUOTH_BUILTIN(...)\n#include <${header}>\n#undef QUOTH_BUILTIN\n")
+    else()
+        string(APPEND includes "#include <${header}>\n")
+    endif()
+endforeach()
+file(CONFIGURE OUTPUT headers.cpp CONTENT "${includes}")
+
+add_executable(test_released bound.cpp ${CMAKE_CURRENT_BINARY_DIR}/headers.cpp)
+target_include_directories(test_released SYSTEM PRIVATE bound)
+target_link_libraries(test_released PRIVATE test_support $<TARGET_NAME_IF_EXISTS:quoth::mpi>)
+quoth_warnings(test_released)
+quoth_cases(package.released test_released)
