@@ -1,4 +1,4 @@
-quoth_tests(drivers cache.cpp faults.cpp lifetimes.cpp limits.cpp mesa.cpp quirks.cpp)
+quoth_tests(drivers cache.cpp faults.cpp lifetimes.cpp limits.cpp mesa.cpp quirks.cpp table.cpp without.cpp)
 quoth_rusticl_test(drivers --source-file=*/mesa.cpp)
 target_sources(test_drivers PRIVATE shim.cpp ../support/workspace.cpp)
 target_link_libraries(test_drivers PRIVATE ${CMAKE_DL_LIBS})

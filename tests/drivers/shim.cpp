@@ -27,6 +27,7 @@ struct records {
     cl_int status = CL_SUCCESS;
     std::map<std::pair<std::size_t, cl_device_info>, std::string> disguises;
     std::map<cl_device_id, std::size_t> indices;
+    std::map<std::string, std::string> platform_names;  ///< With their null characters.
 };
 
 // Never destroyed: handles are released while the process exits.
@@ -78,6 +79,12 @@ Result intercept(std::string_view name, Result (*function)(Arguments...), Argume
     }
 }
 
+cl_int answer_with(const std::string& bytes, std::size_t room, void* answer, std::size_t* size) {
+    if (size != nullptr) *size = bytes.size();
+    if (answer != nullptr) bytes.copy(static_cast<char*>(answer), room);
+    return CL_SUCCESS;
+}
+
 }  // namespace
 
 mishap in_cache_write = mishap::none;
@@ -115,6 +122,8 @@ bool disarm() {
 void disguise(std::size_t index, cl_device_info query, const std::string& bytes) {
     kept().disguises[{index, query}] = bytes;
 }
+
+void rename_platform(const std::string& from, const std::string& to) { kept().platform_names[from + '\0'] = to + '\0'; }
 
 }  // namespace shim
 
@@ -168,9 +177,19 @@ extern "C" cl_int clGetDeviceInfo(cl_device_id id, cl_device_info query, size_t 
         kept.indices.contains(id) ? kept.disguises.find({kept.indices.at(id), query}) : kept.disguises.end();
     if (found == kept.disguises.end())
         return shim::real<decltype(clGetDeviceInfo)>("clGetDeviceInfo")(id, query, room, answer, size);
-    if (size != nullptr) *size = found->second.size();
-    if (answer != nullptr) found->second.copy(static_cast<char*>(answer), room);
-    return CL_SUCCESS;
+    return shim::answer_with(found->second, room, answer, size);
+}
+
+extern "C" cl_int clGetPlatformInfo(cl_platform_id id, cl_platform_info query, size_t room, void* answer,
+                                    size_t* size) {
+    static auto* const function = shim::real<decltype(clGetPlatformInfo)>("clGetPlatformInfo");
+    const auto& names = shim::kept().platform_names;
+    if (query != CL_PLATFORM_NAME || names.empty()) return function(id, query, room, answer, size);
+    std::size_t length = 0;
+    function(id, query, 0, nullptr, &length);
+    std::string name(length, '\0');
+    function(id, query, length, name.data(), nullptr);
+    return shim::answer_with(names.contains(name) ? names.at(name) : name, room, answer, size);
 }
 
 extern "C" ssize_t write(int file, const void* bytes, size_t count) {

@@ -27,6 +27,9 @@ bool disarm();
 /// Replaces the answer to one query for the device that its platform lists at `index`. Call it before discovery.
 void disguise(std::size_t index, cl_device_info query, const std::string& bytes);
 
+/// Gives the platform that calls itself `from` another name. Call it before discovery.
+void rename_platform(const std::string& from, const std::string& to);
+
 template <class T>
 std::string bytes_of(T value) {
     return {reinterpret_cast<const char*>(&value), sizeof value};

@@ -59,4 +59,11 @@ if grep -iE "^[^ ]* .*(\\b|_)($brands)(\\b|_)" <<<"$without_texts" ||
     echo "^ Only runtime/device/driver_table.cpp may know brands. Ask for a capability or a quirk." >&2
     status=1
 fi
+# One vendor's extensions belong to the code that asks the driver, and its assembly to the targets' spellings.
+if grep -E '\bcl[_-](nv|amd|intel)[_-]|[A-Za-z]_?(NV|AMD|INTEL)\b' <<<"$without_comments" | grep -v '^runtime/device/' ||
+    grep -E '\basm( volatile)? *\(' <<<"$without_comments" | grep -v '^codegen/targets/' ||
+    grep -E '\bptx\b' <<<"$without_texts" | grep -vE '^(codegen/(targets/|pipeline)|runtime/device/|.*/target\.hpp)'; then
+    echo "^ Only runtime/device may use a vendor's extension, and only codegen/targets its assembly." >&2
+    status=1
+fi
 exit $status

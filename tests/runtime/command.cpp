@@ -9,6 +9,16 @@ TEST_CASE("quoth devices lists all, and marks the default") {
     CHECK(occurrences(listing, "the default") == 1);
 }
 
+TEST_CASE("quoth devices says what QUOTH_WITHOUT takes away, or what is wrong with it") {
+    const auto listing = [](const std::string& list) {
+        return workspace().run({QUOTH_COMMAND, "devices"}, {"QUOTH_WITHOUT=" + list});
+    };
+    const std::string bare = listing("subgroups,progress").succeeded();
+    says(bare, {"QUOTH_WITHOUT=subgroups,progress applies"});
+    CHECK(occurrences(bare, "subgroups of 1, no progress between groups, no matrix units") == devices().size());
+    says(listing("warps").failed(), {"device_error", "QUOTH_WITHOUT names \"warps\""});
+}
+
 TEST_CASE("quoth check prints the log and the kernels, and quoth cache shows and clears what it built") {
     const workspace w;
     w.save("inc dir/type.h", "typedef float real;\n");
