@@ -51,7 +51,7 @@ private:
 };
 
 /// A block of scratch memory is kept for one of these.
-enum class scratch_use { plain, stamped, result };
+enum class scratch_use { plain, status, result };
 
 /// Device memory that an algorithm has used and may use again.
 struct scratch_block {
@@ -59,7 +59,7 @@ struct scratch_block {
     std::size_t bytes = 0;
     int queue = 0;  ///< The number of the queue that used it last.
     scratch_use use = scratch_use::plain;
-    std::uint32_t stamp = 0;  ///< The latest that it was lent with.
+    std::uint32_t generation = 0;  ///< The latest that it was lent with.
     cl::Event last_use;       ///< Null for the default queue, whose order protects it.
 };
 
@@ -123,6 +123,8 @@ struct provider_state {
     cl::Buffer create_buffer(std::size_t bytes, cl_mem_flags flags, void* host, location where);
 
     const device_state& device;
+    /// What the algorithms choose their methods by. Each method is right on any device whose groups start in order.
+    capabilities planned_for = device.can;
     cl::Context context;
     std::shared_ptr<queue_state> queue;
     bool fallback = false;
@@ -130,7 +132,6 @@ struct provider_state {
     recent_map<std::shared_ptr<const built_program>> programs{256};
     recent_map<std::shared_ptr<kernel_state>> algorithms{256};
     std::atomic<int> log_count = 0;
-    std::atomic<int> imitated = -1;  ///< A `device_kind`, if a test has set one.
 
     std::mutex lock;  ///< Guards all below.
     cl::CommandQueue service;

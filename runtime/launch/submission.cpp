@@ -111,12 +111,12 @@ std::shared_ptr<allocation> submission::borrow_scratch(std::size_t bytes, scratc
     return lent;
 }
 
-std::shared_ptr<allocation> submission::borrow_stamped(std::size_t bytes, std::uint32_t& stamp) {
-    constexpr std::uint32_t last_stamp = (1 << 14) - 1;
-    std::shared_ptr<allocation> lent = borrow_scratch(bytes, scratch_use::stamped);
-    stamp = borrowed_.back().stamp % last_stamp + 1;
-    if (stamp == 1) enqueue_fill(*this, lent->native(), 0, lent->bytes, nullptr, 8);
-    borrowed_.back().stamp = stamp;
+std::shared_ptr<allocation> submission::borrow_status_words(std::size_t bytes, std::uint32_t& generation) {
+    constexpr std::uint32_t last_generation = (1 << 14) - 1;
+    std::shared_ptr<allocation> lent = borrow_scratch(bytes, scratch_use::status);
+    generation = borrowed_.back().generation % last_generation + 1;
+    if (generation == 1) enqueue_fill(*this, lent->native(), 0, lent->bytes, nullptr, 8);
+    borrowed_.back().generation = generation;
     return lent;
 }
 

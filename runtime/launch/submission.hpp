@@ -39,8 +39,8 @@ public:
     void add_verdict(std::function<void()> verdict) { verdicts_.push_back(std::move(verdict)); }
     /// Memory that is this call's until its commands are done.
     std::shared_ptr<allocation> borrow_scratch(std::size_t bytes, scratch_use use = scratch_use::plain);
-    /// The same, from blocks that hold only zeros and words with earlier stamps.
-    std::shared_ptr<allocation> borrow_stamped(std::size_t bytes, std::uint32_t& stamp);
+    /// The same, from blocks that hold only zeros and words with earlier generations.
+    std::shared_ptr<allocation> borrow_status_words(std::size_t bytes, std::uint32_t& generation);
 
     /// With an order, returns the event of the commands. Otherwise waits for them if `must_wait` or if there are
     /// verdicts.

@@ -56,10 +56,10 @@ TEST_CASE("a scan of a type that holds floats keeps its order" * doctest::test_s
 TEST_CASE("status words from earlier calls are never taken for new ones") {
     if (lacks(&device::has_atomics64)) return;
     const provider p(default_provider().device());
-    if (p.device().type == device_type::cpu) detail::imitate(p, detail::device_kind::nvidia);
+    if (p.device().type == device_type::cpu) plan_for_full_gpu(p);
     const auto ones = p.filled(1, 40'000), twos = p.filled(2, 40'000), out = p.alloc<int>(40'000);
     inclusive_scan(twos, out);
-    // So many calls later, the stamp comes round again.
+    // So many calls later, the generation comes round again.
     for (int call = 1; call < (1 << 14) - 1; ++call) inclusive_scan(ones.slice(0, 1), out.slice(0, 1));
     inclusive_scan(ones, out);
     CHECK(out.to_host() == counting(out.size(), 1));

@@ -1,5 +1,14 @@
 #include "shapes.hpp"
 
+#include "runtime/device/state.hpp"
+
+namespace {
+
+const detail::capabilities any_cpu{.runs_items_in_turn = true}, any_gpu{};
+const detail::capabilities full_gpu{.subgroup_size = 32, .groups_progress = true, .matrix_units = true};
+
+}  // namespace
+
 val<affine> then(const val<affine>& f, const val<affine>& g) {
     return make<affine>(f.scale * g.scale, f.shift * g.scale + g.shift);
 }
@@ -8,18 +17,25 @@ val<bulky> then(const val<bulky>& f, const val<bulky>& g) { return make<bulky>(t
 
 bool under_oclgrind() { return has(default_provider().device().platform, "Oclgrind"); }
 
+void plan_for_full_gpu(const provider& p) { p.state()->planned_for = full_gpu; }
+
 void for_each_shape(const std::function<void(const provider&)>& test) {
-    using enum detail::device_kind;
     const provider p(default_provider().device());
-    // A CPU's driver runs groups in order, which is all that looking back needs. llvmpipe counts as a GPU.
-    const bool on_cpu = (p.device().type == device_type::cpu && !on_llvmpipe()) || under_oclgrind();
-    for (const auto& [kind, name] : {std::pair{cpu, "a CPU's"}, {gpu, "any GPU's"}, {nvidia, "NVIDIA's"}}) {
-        if (!on_cpu && (kind == cpu || (kind == nvidia && !p.device().groups_progress))) continue;
-        const std::string shape = name;
+    const auto plan_for = [&](const std::string& shape, const detail::capabilities& can) {
         CAPTURE(shape);
-        detail::imitate(p, kind);
+        p.state()->planned_for = can;
         test(p);
+    };
+    const detail::capabilities own = p.state()->device.can;
+    // Such a driver also runs groups in order, which is all that looking back needs.
+    if (own.runs_items_in_turn || under_oclgrind()) {
+        plan_for("a CPU's", any_cpu);
+        plan_for("any GPU's", any_gpu);
+        plan_for("with subgroups, progress and matrix units", full_gpu);
+        return;
     }
+    plan_for("any GPU's", any_gpu);
+    if (own.subgroup_size > 1) plan_for("the device's own", own);
 }
 
 std::vector<std::size_t> boundary_sizes(std::size_t most) {

@@ -3,7 +3,7 @@
 
 #include "support.hpp"
 
-#include <quoth/algorithm/job.hpp>
+#include <quoth/algorithm/views.hpp>
 
 #include <functional>
 
@@ -30,6 +30,9 @@ inline constexpr auto compose = [](const auto& f, const auto& g) { return then(f
 
 /// Runs `test` on a provider for each shape of the algorithms that the device can take.
 void for_each_shape(const std::function<void(const provider&)>& test);
+
+/// Makes the algorithms on `p` take their shape for a GPU with every capability.
+void plan_for_full_gpu(const provider& p);
 
 bool under_oclgrind();
 

@@ -47,8 +47,6 @@ may 'quoth/(algorithm|dsl/|quoth|mpi|opencl)|CLI/|fmt/|support/' examples
 brands='nvidia|cuda|rusticl|llvmpipe|mesa|oclgrind|pocl|portable computing|intel|amd|rocm|apple'
 comparison='[!=]=|\.(find|starts_with|ends_with|contains|compare)\('
 library=$(grep -rn '' --include='*.[ch]pp' --exclude=driver_table.cpp include dsl codegen runtime | sed -E 's/:/ /2')
-# The algorithms' name for a shape.
-library=$(sed -E 's/device_kind::nvidia|nvidia_tuning|enum class device_kind.*//g' <<<"$library")
 # Asking whether two devices have the same driver names none.
 library=$(sed -E 's/\.platform [!=]= [a-z_]+\.platform//g' <<<"$library")
 without_comments=$(sed -E 's#(^| )//.*##' <<<"$library")

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <quoth/quoth.hpp>
-#include <quoth/runtime/sequence.hpp>
 
 #include <functional>
 
@@ -57,34 +56,6 @@ auto symbolic_functor(F<T>) {
         return commutative_operator<typed_functor<F, T>>{};
     else
         return typed_functor<F, T>{};
-}
-
-/// A user's own `+` on a struct need not commute.
-template <class Op, class T>
-inline constexpr bool commutes = is_commuting_standard<Op> && (scalar<T> || vector_type<T> || complex_number<T>);
-template <class Op, class T>
-inline constexpr bool commutes<commutative_operator<Op>, T> = true;
-
-/// Whether the type alone says what it does.
-template <class F>
-inline constexpr bool is_fixed = is_standard<F>;
-template <template <class> class F, class T>
-inline constexpr bool is_fixed<typed_functor<F, T>> = true;
-template <class Op>
-inline constexpr bool is_fixed<commutative_operator<Op>> = is_fixed<Op>;
-
-/// Tells `work` what `f` does to symbolic arguments of the types `Args`.
-template <class... Args, class F>
-void identify_function(sequence& work, const F& f) {
-    if constexpr (!is_fixed<F>) {
-        const std::array<parameter_type, sizeof...(Args)> parameters{parameter_type_of<std::remove_const_t<Args>>()...};
-        work.identify(parameters, [&](const range_spec&, const ref* at) {
-            [&]<std::size_t... I>(std::index_sequence<I...>) {
-                const auto result = f(Args(at[I])...);
-                record_variable(operand_of(result));
-            }(std::index_sequence_for<Args...>{});
-        });
-    }
 }
 
 }  // namespace detail

@@ -5,68 +5,33 @@
 // items that hold a group's extreme.
 #pragma once
 
+#include <quoth/algorithm/views.hpp>
+
+// Programs may rely on getting this one too.
 #include <quoth/algorithm/reduce.hpp>
 
 namespace quoth {
 namespace detail {
+namespace algorithms {
+enum class extreme { least, greatest };
+/// `less` is null if the user gave no comparator, and the elements are floats.
+std::size_t find_extreme(extreme wanted, const any_view& in, const any_function* less, const call_site& site);
+std::size_t count_if(const any_view& in, const any_function& holds, const call_site& site);
+}  // namespace algorithms
 
-template <view In, class Predicate>
-std::size_t count_matches(job& work, const In& in, const Predicate& holds, location where) {
-    const auto as_count = [&](const val<typename In::value_type>& x) {
-        return cast<std::int64_t>(cast<bool>(holds(x)));
-    };
-    const buffer<std::int64_t> count = work.result<std::int64_t>();
-    reduce_rows(work, mapped(as_count, in, where), count, std::int64_t{0}, std::plus<>{});
-    return static_cast<std::size_t>(work.read(count));
-}
-
-template <bool Largest>
+template <algorithms::extreme Wanted>
 struct extreme_function {
     template <input In, class Less = unordered, ordering Order = unordered>
     std::size_t operator()(const In& in, const Less& less = {}, const Order& order = {},
                            location where = location::current()) const {
-        using T = element_t<In>;
-        using candidate = std::pair<T, std::int64_t>;
-        job work(Largest ? "max_element" : "min_element", owner_of(in, where), order_among(less, order), where);
-        const auto viewed = work.accept(in);
-        const auto compare = work.accept_operator<std::less<>, T>(less);
-        const std::size_t n = viewed.shape().size();
-        const auto beats = [&](const val<T>& a, const val<T>& b) -> val<bool> {
-            if constexpr (std::is_floating_point_v<T> && ordering<Less>)
-                return !(Largest ? a <= b : b <= a) && !isnan(a);
-            else
-                return Largest ? compare(b, a) : compare(a, b);
-        };
-        const auto better = commutative([&](const val<candidate>& a, const val<candidate>& b) {
-            const val<bool> ahead = beats(b.first, a.first), behind = beats(a.first, b.first);
-            const val<bool> takes = ahead || (!behind && b.second < a.second);
-            return make<candidate>(cond(takes, b.first, a.first), cond(takes, b.second, a.second));
-        });
-        if (n == 0) return work.wait(), 0;
-        const sweep pass(work, n, sizeof(T), gpu_tuning_of(work).group);
-        const auto kernel = [&](const _1D& r, const auto& from, const position& size, const array<candidate>& to) {
-            var<T> value = from[0];
-            var<std::int64_t> index;
-            pass.batches(r, from, size, [&](const batch<T>& x) {
-                var<int> found = -1;
-                for (auto k : unrolled(x.loads)) if_(beats(x[k], value), [&] { value = x[k], found = k; });
-                if_(found >= 0, [&] { index = x.first + found * x.step; });
-            });
-            const auto store = [&] { to[group_of(r)] = make<candidate>(value, min(index, size - 1)); };
-            const local_array<std::uint32_t> earliest(1);
-            if_(r.local_id() == 0, [&] { earliest[0] = UINT32_MAX, store(); });
-            barrier();
-            const auto best_of = [&](const val<T>& a, const val<T>& b) { return cond(beats(b, a), b, a); };
-            const val<bool> leads = !beats(group_reduce(val<T>(value), best_of), value) && index != 0;
-            if_(leads, [&] { atomic_min(earliest[0], pass.turn_of(r, index)); });
-            barrier();
-            if_(leads && earliest[0] == pass.turn_of(r, index), store);
-        };
-        const buffer<candidate> best = work.result<candidate>(),
-                                finalists = pass.groups == 1 ? best : work.scratch<candidate>(pass.groups);
-        work.launch("find_extreme", pass.range(), {pass.group, pass.loads}, kernel, viewed, wide(n), finalists);
-        if (pass.groups > 1) reduce_rows(work, as_view(finalists), best, no_init{}, better);
-        return static_cast<std::size_t>(work.fetch(best).second);
+        const call_site site = site_of(where, less, order);
+        if constexpr (std::is_floating_point_v<element_t<In>> && ordering<Less>) {
+            return algorithms::find_extreme(Wanted, erase_view(in), nullptr, site);
+        } else {
+            const auto comparator = given_or<std::less<>>(less);
+            const any_function erased = erase_comparator<element_t<In>>(comparator);
+            return algorithms::find_extreme(Wanted, erase_view(in), &erased, site);
+        }
     }
 };
 
@@ -74,21 +39,18 @@ struct count_if_function {
     template <input In, class Predicate, ordering Order = unordered>
     std::size_t operator()(const In& in, const Predicate& holds, const Order& order = {},
                            location where = location::current()) const {
-        job work("count_if", owner_of(in, where), order_among(order), where);
-        const auto viewed = work.accept(in);
-        identify_function<val<element_t<In>>>(work, holds);
-        const std::size_t count = count_matches(work, viewed, holds, where);
-        return work.wait(), count;
+        return algorithms::count_if(erase_view(in), erase_predicate<element_t<In>>(symbolic_functor(holds)),
+                                    site_of(where, order));
     }
 };
 
 }  // namespace detail
 
 /// `min_element(in, less = {})` is the first index of the least element; the size if there is none.
-inline constexpr detail::extreme_function<false> min_element{};
+inline constexpr detail::extreme_function<detail::algorithms::extreme::least> min_element{};
 
 /// `max_element(in, less = {})` is the first index of the greatest element; the size if there is none.
-inline constexpr detail::extreme_function<true> max_element{};
+inline constexpr detail::extreme_function<detail::algorithms::extreme::greatest> max_element{};
 
 /// `count_if(in, predicate)` is the number of elements for which it holds.
 inline constexpr detail::count_if_function count_if{};

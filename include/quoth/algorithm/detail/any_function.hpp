@@ -1,0 +1,102 @@
+// The user's operators and predicates, as callbacks that the library traces.
+#pragma once
+
+#include <quoth/algorithm/detail/call.hpp>
+#include <quoth/algorithm/functors.hpp>
+
+namespace quoth::detail {
+
+/// The functions that an algorithm has a faster method for.
+enum class known_function { none, plus, less, greater };
+
+/// A function of symbolic values, without its types. It refers to the caller's function object.
+struct any_function {
+    const void* object = nullptr;
+    /// Records a call. Each argument has the type of its parameter. There is one of these for each type of object.
+    ref (*call)(const void* object, const ref* arguments) = nullptr;
+    std::span<const parameter_type> parameters;
+    ir::type_ref result = nullptr;
+    bool is_fixed = false;  ///< It records the same at each call. Any other may read captured or global values.
+    bool commutes = false;
+    known_function known = known_function::none;
+};
+
+/// Whether `F` does nothing but apply the operators of its arguments.
+template <class F>
+inline constexpr bool applies_operators = is_standard<F>;
+template <template <class> class F, class T>
+inline constexpr bool applies_operators<typed_functor<F, T>> = true;
+template <class Op>
+inline constexpr bool applies_operators<commutative_operator<Op>> = applies_operators<Op>;
+
+/// A user's own operators, on a struct, may do anything, and need not commute.
+template <class T>
+concept has_only_builtin_operators = scalar<T> || vector_type<T> || complex_number<T>;
+
+template <class Op, class T>
+inline constexpr bool commutes = is_commuting_standard<Op> && has_only_builtin_operators<T>;
+template <class Op, class T>
+inline constexpr bool commutes<commutative_operator<Op>, T> = true;
+
+template <class Result, class F, class... Params, std::size_t... I>
+ref record_call(const F& f, const ref* arguments, std::index_sequence<I...>) {
+    const auto result = f(Params(arguments[I])...);
+    if constexpr (std::is_same_v<Result, bool> && scalar<value_t<decltype(result)>>)
+        return record_conversion(operand_of(result), type_of<bool>());
+    else if constexpr (initialises<std::remove_const_t<decltype(result)>, Result>)
+        return converted<Result>(result);
+    else
+        static_assert(never<F>, "this function's result does not convert to the type that the algorithm needs");
+    return {};
+}
+
+/// `f`, for symbolic arguments of the types `Params`, with its result converted to `Result`.
+template <class Result, class... Params, class F>
+any_function erase_function(const F& f) {
+    static const parameter_type parameters[] = {parameter_type_of<Params>()...};
+    const auto call = [](const void* object, const ref* arguments) {
+        return record_call<Result, F, Params...>(*static_cast<const F*>(object), arguments,
+                                                 std::index_sequence_for<Params...>{});
+    };
+    return {.object = &f,
+            .call = call,
+            .parameters = parameters,
+            .result = type_of<Result>(),
+            .is_fixed = applies_operators<F> && (has_only_builtin_operators<value_t<Params>> && ...)};
+}
+
+/// The function that the user passed, or `Default` if `on(...)` or nothing came in its place.
+template <class Default, class F>
+auto given_or(const F& f) {
+    if constexpr (ordering<F>)
+        return Default{};
+    else
+        return symbolic_functor(f);
+}
+
+template <class T, class Op>
+any_function erase_operator(const Op& op) {
+    any_function erased = erase_function<T, val<T>, val<T>>(op);
+    erased.commutes = commutes<Op, T>;
+    if constexpr (number<T> && std::is_same_v<Op, std::plus<>>) erased.known = known_function::plus;
+    return erased;
+}
+
+template <class Less, class T, template <class> class Standard>
+concept standard_order =
+    scalar<T> && (std::is_same_v<Less, Standard<void>> || std::is_same_v<Less, typed_functor<Standard, T>>);
+
+template <class T, class Less>
+any_function erase_comparator(const Less& less) {
+    any_function erased = erase_function<bool, val<T>, val<T>>(less);
+    if constexpr (standard_order<Less, T, std::less>) erased.known = known_function::less;
+    if constexpr (standard_order<Less, T, std::greater>) erased.known = known_function::greater;
+    return erased;
+}
+
+template <class T, class Predicate>
+any_function erase_predicate(const Predicate& holds) {
+    return erase_function<bool, val<T>>(holds);
+}
+
+}  // namespace quoth::detail

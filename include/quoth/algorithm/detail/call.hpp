@@ -1,0 +1,78 @@
+// What the typed headers hand to the algorithms, which are compiled once, into the library.
+#pragma once
+
+#include <quoth/quoth.hpp>
+
+namespace quoth::detail {
+
+/// A buffer whose element type is known only at run time.
+struct typed_buffer {
+    any_buffer elements;
+    ir::type_ref type = nullptr;
+
+    [[nodiscard]] const detail::shape& shape() const { return elements.shape; }
+    [[nodiscard]] std::size_t size() const { return elements.shape.size(); }
+    /// The same elements, as one dimension that counts from 0.
+    [[nodiscard]] typed_buffer flat() const { return slice(0, size()); }
+    /// `count` of them, from the one that is `first` in that order.
+    [[nodiscard]] typed_buffer slice(std::size_t first, std::size_t count) const;
+};
+
+template <class T, int Rank>
+typed_buffer erase_input(const buffer<T, Rank>& in) {
+    return {in.erased(), type_of<std::remove_const_t<T>>()};
+}
+
+template <class T, int Rank>
+typed_buffer erase_output(const buffer<T, Rank>& out) {
+    static_assert(!std::is_const_v<T>, "an algorithm's output cannot be a read-only buffer");
+    return erase_input(out);
+}
+
+/// A host value whose type is known only at run time. It refers to the caller's.
+struct typed_value {
+    const void* bytes = nullptr;
+    ir::type_ref type = nullptr;
+};
+
+template <class T>
+typed_value erase_value(const T& x) {
+    return {&x, type_of<T>()};
+}
+
+/// The library converts at run time, so what C++ would not convert is refused here.
+template <class From, class To>
+consteval bool elements_convert() {
+    static_assert(converts<From, std::remove_const_t<To>>,
+                  "the input's elements do not convert to the type of the result: convert them with mapped");
+    return true;
+}
+
+/// Stands where the user passed no `on(...)`.
+struct unordered {};
+
+template <class X>
+concept ordering = std::is_same_v<X, on> || std::is_same_v<X, unordered>;
+
+/// The user's line, and the queue and events that the call was given, if any.
+struct call_site {
+    location where;
+    const on* order = nullptr;
+};
+
+/// `tail` are the arguments that may be an `on(...)`.
+template <class... Tail>
+call_site site_of(location where, const Tail&... tail) {
+    call_site site{where};
+    const auto look = [&]<class X>([[maybe_unused]] const X& x) {
+        if constexpr (std::is_same_v<X, on>) site.order = &x;
+    };
+    (look(tail), ...);
+    return site;
+}
+
+/// What a call with no result returns: its event if `on(...)` is among the `Tail` of its arguments.
+template <class... Tail>
+using outcome_t = std::conditional_t<(std::is_same_v<Tail, on> || ...), event, void>;
+
+}  // namespace quoth::detail

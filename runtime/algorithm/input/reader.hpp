@@ -1,0 +1,43 @@
+#pragma once
+
+#include <quoth/dsl/detail/any_values.hpp>
+
+#include <functional>
+#include <vector>
+
+namespace quoth::detail::algorithms {
+
+/// Positions in a view are 64 bits wide.
+using position = val<std::int64_t>;
+
+/// Where an element lies in a view, in two forms. A source takes whichever is cheaper for it; the other is dropped.
+struct element_index {
+    position flat;                ///< Counted through all elements, row-major.
+    std::vector<position> along;  ///< In each dimension of the kernel's walk.
+};
+
+/// Records the reading of one element.
+using element_source = std::function<ref(const element_index&)>;
+
+/// A view inside a kernel.
+class reader {
+public:
+    reader(ir::type_ref type, element_source source) : type_(type), source_(std::move(source)) {}
+
+    [[nodiscard]] ir::type_ref type() const { return type_; }
+    [[nodiscard]] any_val at(const element_index& index) const { return {type_, source_(index)}; }
+    /// For a walk of one dimension.
+    any_val operator[](const position& i) const { return at({i, {i}}); }
+    /// For a walk of two: one row, whose first element is at `start`.
+    [[nodiscard]] reader row(const position& row, const position& start) const {
+        return {type_, [all = source_, row, start](const element_index& i) {
+                    return all({start + i.flat, {row, i.flat}});
+                }};
+    }
+
+private:
+    ir::type_ref type_;
+    element_source source_;
+};
+
+}  // namespace quoth::detail::algorithms

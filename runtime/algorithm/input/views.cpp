@@ -1,0 +1,209 @@
+// The views that users can make.
+#include "runtime/algorithm/input/view_source.hpp"
+
+#include <fmt/core.h>
+
+namespace quoth::detail {
+namespace algorithms {
+namespace {
+
+class elements_source final : public view_source {
+public:
+    explicit elements_source(const typed_buffer& all) : view_source(all.type, all.shape()), flat_(all.flat()) {}
+
+    void bind(kernel_call& to, const detail::shape&) const override {
+        to.add_constant(source_kind::elements);
+        to.add_array(flat_.elements, type, access::read_in_step);
+    }
+    element_source receive(symbolic_arguments& from, const detail::shape&) const override {
+        const any_const_array elements(type, from.take());
+        return [elements](const element_index& i) { return elements[i.flat].handle(); };
+    }
+    std::shared_ptr<provider_state> owner(location where) const override { return flat_.elements.owner(where); }
+    int misalignment() const override { return misalignment_of(flat_); }
+    const typed_buffer* stored() const override { return &flat_; }
+
+private:
+    typed_buffer flat_;
+};
+
+class iota_source final : public view_source {
+public:
+    iota_source(std::shared_ptr<provider_state> on, std::size_t count, ir::type_ref element)
+        : view_source(element, {1, {count}}), owner_(std::move(on)) {}
+
+    void bind(kernel_call& to, const detail::shape&) const override {
+        to.add_constant(source_kind::iota);
+        to.add_constant(type);
+    }
+    element_source receive(symbolic_arguments&, const detail::shape&) const override {
+        return [this](const element_index& i) { return cast(i.flat, type).handle(); };
+    }
+    std::shared_ptr<provider_state> owner(location) const override { return owner_; }
+
+private:
+    std::shared_ptr<provider_state> owner_;
+};
+
+class mapped_source final : public view_source {
+public:
+    mapped_source(const any_function& f, std::shared_ptr<const void> owned, std::initializer_list<any_view> inputs,
+                  const detail::shape& extents, std::shared_ptr<provider_state> on)
+        : view_source(f.result, extents), f_(f), owned_(std::move(owned)), inputs_(inputs), owner_(std::move(on)) {}
+
+    void bind(kernel_call& to, const detail::shape& walk) const override {
+        to.add_constant(source_kind::mapped);
+        to.add_function(f_);
+        for (const any_view& each : inputs_) each.source().bind(to, walk);
+    }
+    element_source receive(symbolic_arguments& from, const detail::shape& walk) const override {
+        std::vector<element_source> sources;
+        sources.reserve(inputs_.size());
+        for (const any_view& each : inputs_) sources.push_back(each.source().receive(from, walk));
+        return [this, sources](const element_index& i) {
+            std::vector<ref> arguments;
+            arguments.reserve(sources.size());
+            for (const element_source& each : sources) arguments.push_back(each(i));
+            return f_.call(f_.object, arguments.data());
+        };
+    }
+    std::shared_ptr<provider_state> owner(location) const override { return owner_; }
+    int misalignment() const override {
+        int worst = 0;
+        for (const any_view& each : inputs_) worst = std::max(worst, each.source().misalignment());
+        return worst;
+    }
+
+private:
+    any_function f_;
+    std::shared_ptr<const void> owned_;
+    std::vector<any_view> inputs_;
+    std::shared_ptr<provider_state> owner_;
+};
+
+class converted_source final : public view_source {
+public:
+    converted_source(const any_view& in, ir::type_ref to) : view_source(to, in.shape()), in_(in) {}
+
+    void bind(kernel_call& to, const detail::shape& walk) const override {
+        to.add_constant(source_kind::converted);
+        to.add_constant(type);
+        in_.source().bind(to, walk);
+    }
+    element_source receive(symbolic_arguments& from, const detail::shape& walk) const override {
+        const reader in(in_.type(), in_.source().receive(from, walk));
+        return [this, in](const element_index& i) { return cast(in.at(i), type).handle(); };
+    }
+    std::shared_ptr<provider_state> owner(location where) const override { return in_.source().owner(where); }
+    int misalignment() const override { return in_.source().misalignment(); }
+
+private:
+    any_view in_;
+};
+
+/// A source that gives one argument of the kernel at every position.
+class argument_source : public view_source {
+public:
+    explicit argument_source(ir::type_ref element) : view_source(element, {}) {}
+
+    element_source receive(symbolic_arguments& from, const detail::shape&) const override {
+        return [argument = from.take()](const element_index&) { return argument; };
+    }
+};
+
+class value_source final : public argument_source {
+public:
+    explicit value_source(const typed_value& x)
+        : argument_source(x.type), bytes_(static_cast<const char*>(x.bytes), x.type->size) {}
+
+    void bind(kernel_call& to, const detail::shape&) const override {
+        to.add_constant(source_kind::value);
+        to.add_value({bytes_.data(), type});
+    }
+
+private:
+    std::string bytes_;
+};
+
+class whole_source final : public argument_source {
+public:
+    explicit whole_source(const typed_buffer& all) : argument_source(all.type), all_(all.elements) {}
+
+    void bind(kernel_call& to, const detail::shape&) const override {
+        to.add_constant(source_kind::whole);
+        to.add_array(all_, type, access::read);
+    }
+
+private:
+    any_buffer all_;
+};
+
+class only_element_source final : public view_source {
+public:
+    explicit only_element_source(const typed_buffer& one) : view_source(one.type, {}), one_(one.flat().elements) {}
+
+    void bind(kernel_call& to, const detail::shape&) const override {
+        to.add_constant(source_kind::only_element);
+        to.add_array(one_, type, access::read);
+    }
+    element_source receive(symbolic_arguments& from, const detail::shape&) const override {
+        const any_const_array one(type, from.take());
+        return [one](const element_index&) { return one[0].handle(); };
+    }
+
+private:
+    any_buffer one_;
+};
+
+}  // namespace
+
+any_view converted(const any_view& in, ir::type_ref to) {
+    return in.type() == to ? in : any_view(std::make_shared<converted_source>(in, to));
+}
+
+}  // namespace algorithms
+
+const shape& any_view::shape() const { return source_->shape; }
+
+ir::type_ref any_view::type() const { return source_->type; }
+
+any_view view_of(const typed_buffer& elements) {
+    return any_view(std::make_shared<algorithms::elements_source>(elements));
+}
+
+any_view iota_view(const provider& p, std::size_t count, ir::type_ref type) {
+    return any_view(std::make_shared<algorithms::iota_source>(p.state(), count, type));
+}
+
+any_view mapped_view(const any_function& f, std::shared_ptr<const void> owned, std::initializer_list<any_view> inputs,
+                     location where) {
+    std::shared_ptr<provider_state> owner;
+    shape extents;
+    for (const any_view& each : inputs) {
+        if (each.shape().rank == 0) continue;
+        std::shared_ptr<provider_state> its_owner = each.source().owner(where);
+        if (owner && owner != its_owner)
+            fail(failure::argument, "mapped: its inputs belong to different providers", where,
+                 "Make them all with one.");
+        if (owner && !algorithms::agree(extents, each.shape()))
+            fail(failure::argument,
+                 fmt::format("mapped: one input is {} and another is {}", describe(extents), describe(each.shape())),
+                 where, "Give them one shape, or pass a table with whole(b).");
+        owner = std::move(its_owner);
+        if (each.shape().rank > extents.rank) extents = each.shape();
+    }
+    return any_view(std::make_shared<algorithms::mapped_source>(f, std::move(owned), inputs, extents, owner));
+}
+
+any_view value_view(const typed_value& x) { return any_view(std::make_shared<algorithms::value_source>(x)); }
+
+any_view only_element_view(const typed_buffer& one, location where) {
+    if (one.size() != 1)
+        fail(failure::argument, fmt::format("broadcast: the buffer has {} elements", one.size()), where,
+             "Pass a buffer of one element, or all of it with whole(b).");
+    return any_view(std::make_shared<algorithms::only_element_source>(one));
+}
+
+any_view whole_view(const typed_buffer& all) { return any_view(std::make_shared<algorithms::whole_source>(all)); }
+
+}  // namespace quoth::detail

@@ -1,0 +1,211 @@
+#include "runtime/algorithm/launch/job.hpp"
+
+#include "runtime/algorithm/launch/rebuilds.hpp"
+#include "runtime/launch/resolve.hpp"
+
+#include <quoth/ir/detail/fingerprint.hpp>
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+namespace quoth::detail {
+
+typed_buffer typed_buffer::slice(std::size_t first, std::size_t count) const {
+    return {{elements.memory, elements.offset + first, elements.element_size, {1, {count}}}, type};
+}
+
+namespace algorithms {
+namespace {
+
+resolved extent_of(const any_buffer& elements, location where) {
+    const allocation& memory = usable(elements, where);
+    return {.storage = memory.parent != nullptr ? memory.parent : memory.native(),
+            .storage_offset = memory.parent_offset,
+            .offset = elements.offset,
+            .count = elements.shape.size()};
+}
+
+/// What a kernel that reads `in` would be passed.
+kernel_call arguments_of(const any_view& in) {
+    kernel_call call;
+    in.source().bind(call, walked_view(in).walk);
+    return call;
+}
+
+}  // namespace
+
+struct job::state {
+    state(const char* name, std::shared_ptr<provider_state> of, const call_site& site)
+        : algorithm(name),
+          owner(std::move(of)),
+          strategy(strategy_for(owner->planned_for)),
+          commands(owner, site.order, site.where) {}
+
+    const char* algorithm;
+    std::shared_ptr<provider_state> owner;
+    algorithms::strategy strategy;
+    submission commands;
+
+    /// What a function recorded when this call first traced it.
+    struct recording {
+        const void* object;
+        decltype(any_function::call) call;
+        std::string fingerprint;
+    };
+    std::vector<recording> recordings;
+};
+
+job::job(const char* algorithm, std::shared_ptr<provider_state> owner, const call_site& site)
+    : state_(std::make_unique<state>(algorithm, std::move(owner), site)) {}
+
+job::job(const char* algorithm, const any_view& in, const call_site& site)
+    : job(algorithm, in.source().owner(site.where), site) {
+    accept(in);
+}
+
+job::~job() = default;
+
+const device& job::device() const { return state_->owner->device.described; }
+
+const strategy& job::strategy() const { return state_->strategy; }
+
+location job::where() const { return state_->commands.where; }
+
+void job::refuse(std::string_view what, std::string_view remedy) const {
+    fail(failure::argument, fmt::format("{}: {}", state_->algorithm, what), where(), remedy);
+}
+
+void job::accept(const any_buffer& elements) const {
+    if (elements.owner(where()) != state_->owner)
+        refuse("its buffers belong to different providers", "Allocate them all with one.");
+}
+
+void job::accept(const any_view& in) {
+    const kernel_call call = arguments_of(in);
+    for (const argument& each : call.values)
+        if (each.is == argument::kind::buffer) accept(*each.value.buffer);
+    for (const any_function* each : call.changeable) recording_of(*each);
+}
+
+operation job::accept(const any_function& f) {
+    if (!f.is_fixed) recording_of(f);
+    return operation(f);
+}
+
+void job::separate(const any_view& in, const typed_buffer& out, aliasing allowed) const {
+    const any_buffer& output = out.elements;
+    accept(output);
+    const resolved written = extent_of(output, where());
+    const kernel_call call = arguments_of(in);
+    for (std::size_t i = 0; i < call.values.size(); ++i) {
+        if (call.values[i].is != argument::kind::buffer) continue;
+        const any_buffer& input = *call.values[i].value.buffer;
+        const resolved read = extent_of(input, where());
+        const bool same = input.element_size == output.element_size && read.storage_offset == written.storage_offset &&
+                          read.offset == written.offset;
+        const bool in_place = allowed == aliasing::same_elements && same && call.uses[i] == access::read_in_step;
+        if (!in_place && overlap(read, input.element_size, written, output.element_size))
+            refuse("an output overlaps another of its buffers",
+                   allowed == aliasing::none ? "Give the output memory of its own."
+                                             : "Work exactly in place, or give the output memory of its own.");
+    }
+}
+
+void job::match(const shape& in, const shape& out) const {
+    if (!agree(in, out))
+        refuse(fmt::format("the input is {} but the output is {}", describe(in), describe(out)), "Give them one shape.");
+}
+
+void job::require_room(std::size_t results, std::size_t room) const {
+    if (results > room)
+        refuse(fmt::format("there are {} results but the output has room for {}", results, room), "Pass a larger one.");
+}
+
+void job::require_value_for_each_key(std::size_t keys, std::size_t values) const {
+    if (keys != values) refuse(fmt::format("there are {} keys but {} values", keys, values), "Pass one for each.");
+}
+
+const std::string& job::recording_of(const any_function& f) {
+    for (const state::recording& each : state_->recordings)
+        if (each.object == f.object && each.call == f.call) return each.fingerprint;
+    const auto call = [&](const range_spec&, const ref* arguments) {
+        record_variable({f.result, f.call(f.object, arguments)});
+    };
+    const std::shared_ptr<ir::tree> traced = trace_kernel({{}, {}, 1, f.parameters, where()}, call);
+    state_->recordings.push_back({f.object, f.call, ir::fingerprint(*traced)});
+    return state_->recordings.back().fingerprint;
+}
+
+void job::run(const char* name, const range_spec& range, int registers, kernel_call& call, kernel_body trace) {
+    provider_state& owner = *state_->owner;
+    call.add_constant(name);
+    call.add_constant(registers);
+    std::string& key = call.origin;
+    const std::size_t fixed_part = key.size();
+    for (const any_function* each : call.changeable) key += recording_of(*each);
+
+    std::shared_ptr<kernel_state> kernel = owner.algorithms.find(key);
+    if (!kernel) {
+        count_build(state_->algorithm, key.substr(0, fixed_part), key.substr(fixed_part), where());
+        const any_quotation quoted(trace_kernel({name, {}, range.rank, call.types, where()}, trace));
+        build_options options;
+        options.flags = owner.device.register_limit_flags(registers);
+        kernel = make_generated_kernel(owner, quoted.kernel(), options, false, where());
+        owner.algorithms.insert(std::move(key), kernel);
+    }
+    const resolved_launch checked(*kernel, range, call.values, where());
+    kernel->run(state_->commands, kernel->plan(checked.range, checked.arguments, where()), checked.arguments);
+}
+
+typed_buffer job::scratch(ir::type_ref type, std::size_t count) {
+    return {{state_->commands.borrow_scratch(type->size * count), 0, type->size, {1, {count}}}, type};
+}
+
+typed_buffer job::result(ir::type_ref type) {
+    return {{state_->commands.borrow_scratch(type->size, scratch_use::result), 0, type->size, {1, {1}}}, type};
+}
+
+buffer<std::uint64_t> job::status_words(std::size_t count, std::uint32_t& generation) {
+    constexpr std::size_t word = sizeof(std::uint64_t);
+    return buffer<std::uint64_t>({state_->commands.borrow_status_words(word * count, generation), 0, word, {1, {count}}});
+}
+
+void job::fill(const any_buffer& out, const void* value) {
+    const std::size_t size = out.element_size;
+    if (out.shape.size() != 0)
+        enqueue_fill(state_->commands, out.memory->native(), out.offset * size, out.shape.size() * size, value, size);
+}
+
+void job::copy(const any_region& from, const any_region& into) { enqueue_copy(state_->commands, from, into); }
+
+void job::read(const typed_buffer& from, void* host) {
+    submission& commands = state_->commands;
+    cl_mem memory = from.elements.memory->native();
+    const std::size_t bytes = from.type->size;
+    if (commands.provider.device.create_on_host == nullptr) return enqueue_read(commands, memory, 0, bytes, host, true);
+    // It is in the host's memory already, so mapping it only waits.
+    void* mapped = nullptr;
+    commands.enqueue("read", "reading a result", [&](cl_command_queue queue, auto... events) {
+        cl_int status = CL_SUCCESS;
+        mapped = clEnqueueMapBuffer(queue, memory, CL_TRUE, CL_MAP_READ, 0, bytes, events..., &status);
+        return status;
+    });
+    std::memcpy(host, mapped, bytes);
+    commands.enqueue("unmap", "reading a result", [&](cl_command_queue queue, auto... events) {
+        return clEnqueueUnmapMemObject(queue, memory, mapped, events...);
+    });
+}
+
+std::size_t job::read_count(const typed_buffer& from) {
+    std::int64_t count = 0;
+    read(from, &count);
+    return static_cast<std::size_t>(count);
+}
+
+event job::finish() { return state_->commands.finish(false); }
+
+void job::wait() { finish().wait(where()); }
+
+}  // namespace algorithms
+}  // namespace quoth::detail

@@ -1,0 +1,24 @@
+// The ways to multiply matrices. Each takes factors of the result's type, and sizes that agree and are not 0.
+#pragma once
+
+#include "runtime/algorithm/launch/job.hpp"
+
+namespace quoth::detail::algorithms {
+
+/// Of an (m x k) by (k x n) product.
+struct product_sizes {
+    std::size_t m, k, n;
+};
+
+/// For any element type. `multiply_add(sum, a, b)` gives `sum + a * b`.
+void matmul_plain(job& work, const any_view& a, const any_view& b, const typed_buffer& c, const product_sizes& sizes,
+                  const operation& multiply_add);
+
+/// `matmul_by_subgroups` counts in `int`s, and so takes only sizes below this.
+inline constexpr std::size_t subgroup_product_limit = std::size_t{1} << 30;
+
+/// For floats.
+void matmul_by_subgroups(job& work, const any_view& a, const any_view& b, const typed_buffer& c,
+                         const product_sizes& sizes);
+
+}  // namespace quoth::detail::algorithms

@@ -1,0 +1,155 @@
+#include "runtime/algorithm/launch/job.hpp"
+#include "runtime/algorithm/steps/elements.hpp"
+
+#include <quoth/algorithm/permute.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace quoth::detail::algorithms {
+
+/// A dimension of the output, with its strides in the input and the output.
+struct permuted_axis {
+    std::int64_t extent, in_stride, out_stride;
+};
+
+}  // namespace quoth::detail::algorithms
+
+QUOTH_STRUCT(quoth::detail::algorithms::permuted_axis, extent, in_stride, out_stride);
+
+namespace quoth::detail::algorithms {
+namespace {
+
+/// Some dimensions, fastest first, as a kernel's arguments.
+struct axis_list {
+    using axes = std::array<permuted_axis, ir::max_rank>;
+    using parts = bundle<val<axes>, val<int>>;
+    val<axes> all;
+    val<int> count;
+
+    static std::tuple<axes, int> of(const std::vector<permuted_axis>& listed) {
+        axes padded{};
+        std::ranges::copy(listed, padded.begin());
+        return {padded, static_cast<int>(listed.size())};
+    }
+
+    /// The offsets in the input and the output of the element that is `index` through these dimensions.
+    [[nodiscard]] std::pair<position, position> offsets_of(const position& index) const {
+        var<std::int64_t> rest = index, from, to;
+        for (int d = 0; d < ir::max_rank; ++d)
+            if_(d < count, [&] {
+                const auto all_that_is_left = [&] { return position(rest); };
+                const auto remainder = [&] { return rest % all[d].extent; };
+                const position along = cond(d == count - 1, all_that_is_left, remainder);
+                if_(d < count - 1, [&] { rest /= all[d].extent; });
+                from += along * all[d].in_stride;
+                to += along * all[d].out_stride;
+            });
+        return {from, to};
+    }
+};
+
+void permute_each(const _1D& r, const any_array& out, const reader& in, const axis_list& axes) {
+    out[r] = in[axes.offsets_of(r.global_id<std::int64_t>()).first];
+}
+
+/// A group turns one square of `side`. `rows` is contiguous in the output, and `cols` in the input. A group of one
+/// item leaves the square to the cache.
+void transpose_squares(const _3D& r, int side, int group, const reader& in, const any_array& out,
+                       const val<permuted_axis>& rows, const val<permuted_axis>& cols, const axis_list& others) {
+    r.require_local_size(1, 1, group);
+    // Neighbouring groups write neighbouring squares, which is a little faster than reading them.
+    const position row = r.group_id<std::int64_t>(2) * side, col = r.group_id<std::int64_t>(1) * side;
+    const auto [in_offset, out_offset] = others.offsets_of(r.group_id<std::int64_t>(0));
+    const position source = in_offset + row * rows.in_stride + col, target = out_offset + col * cols.out_stride + row;
+    const val<int> height = min(rows.extent - row, side), width = min(cols.extent - col, side);
+    if (group == 1) {
+        for (auto x : loop(width))
+            for (auto y : loop(height)) out[target + x * cols.out_stride + y] = in[source + y * rows.in_stride + x];
+        return;
+    }
+    const int step = group / side;
+    const any_local_array square(out.type(), side, side + 1);
+    const any_private_array held(out.type(), side / step);
+    const val<int> x = r.local_id(2) & (side - 1), y = r.local_id(2) / side;
+    for (auto k : unrolled(side / step))
+        if_(y + k * step < height && x < width, [&] { held[k] = in[source + (y + k * step) * rows.in_stride + x]; });
+    for (auto k : unrolled(side / step)) square(y + k * step, x) = held[k];
+    barrier();
+    for (auto k : unrolled(side / step))
+        if_(y + k * step < width && x < height,
+            [&] { out[target + (y + k * step) * cols.out_stride + x] = square(x, y + k * step); });
+}
+
+void transpose_by_squares(job& work, const any_view& in, const typed_buffer& out, const permuted_axis& rows,
+                          const permuted_axis& cols, const std::vector<permuted_axis>& others) {
+    const strategy& chosen = work.strategy();
+    int side = chosen.cpu.transpose_side, group = 1;
+    if (chosen.cooperates) {
+        side = chosen.gpu.transpose_side;
+        while (static_cast<std::size_t>(side * (side + 1)) * out.type->size > local_room(work.device()) / 2) side /= 2;
+        group = std::max(group_within(work.device(), std::min(chosen.gpu.transpose_group, side * side), 0), side);
+    }
+    const auto height = static_cast<std::size_t>(rows.extent), width = static_cast<std::size_t>(cols.extent);
+    const _3D range(out.size() / height / width, divide_up(width, side),
+                    divide_up(height, side) * static_cast<std::size_t>(group));
+    work.launch({"transpose", range}, transpose_squares, side, group, in, out, rows, cols, axis_list::of(others));
+}
+
+/// The dimensions of the output, fastest first, with those that stay together merged and those of one element dropped.
+std::vector<permuted_axis> merged_axes(const shape& in, std::span<const int> axes) {
+    std::vector<permuted_axis> merged;
+    std::int64_t out_stride = 1;
+    for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+        const auto source = static_cast<std::size_t>(*axis);
+        const std::int64_t extent = wide(in.extents.at(source));
+        std::int64_t in_stride = 1;
+        for (std::size_t later = source + 1; later < axes.size(); ++later) in_stride *= wide(in.extents.at(later));
+        if (!merged.empty() && in_stride == merged.back().extent * merged.back().in_stride)
+            merged.back().extent *= extent;
+        else if (extent != 1)
+            merged.push_back({extent, in_stride, out_stride});
+        out_stride *= extent;
+    }
+    return merged;
+}
+
+void permute_elements(job& work, const any_view& in, const typed_buffer& out, std::span<const int> axes) {
+    constexpr std::int64_t shortest_side = 8;
+    constexpr std::size_t largest_element = 64;
+    std::vector<permuted_axis> merged = merged_axes(in.shape(), axes);
+    const auto contiguous_in_input = std::ranges::find(merged, 1, &permuted_axis::in_stride);
+    const bool turns = contiguous_in_input != merged.end() && contiguous_in_input != merged.begin();
+    if (out.size() == 0 || !turns || out.type->size > largest_element ||
+        std::min(merged.front().extent, contiguous_in_input->extent) < shortest_side)
+        return work.launch({"permute", _1D(out.size())}, permute_each, out, in, axis_list::of(merged));
+
+    const permuted_axis rows = merged.front(), cols = *contiguous_in_input;
+    merged.erase(contiguous_in_input);
+    merged.erase(merged.begin());
+    transpose_by_squares(work, in, out, rows, cols, merged);
+}
+
+}  // namespace
+
+event permute(const char* name, const any_view& in, const typed_buffer& out, std::span<const int> axes,
+              const call_site& site) {
+    job work(name, in, site);
+    work.separate(in, out);
+    const int rank = in.shape().rank;
+    constexpr std::array<int, ir::max_rank> each_axis{0, 1, 2, 3, 4, 5, 6};
+    if (!std::is_permutation(axes.begin(), axes.end(), each_axis.begin(), each_axis.begin() + rank))
+        work.refuse(fmt::format("the axes are not those of an array of rank {}", rank),
+                    "List each of them once, counting from 0.");
+    shape result{rank};
+    for (std::size_t d = 0; d < axes.size(); ++d)
+        result.extents.at(d) = in.shape().extents.at(static_cast<std::size_t>(axes[d]));
+    if (!agree(result, out.shape()))
+        work.refuse(fmt::format("the result is {} but the output is {}", describe(result), describe(out.shape())),
+                    "Permute its extents likewise.");
+    permute_elements(work, in, out.flat(), axes);
+    return work.finish();
+}
+
+}  // namespace quoth::detail::algorithms

@@ -1,0 +1,128 @@
+#include "runtime/algorithm/reduce.hpp"
+#include "runtime/algorithm/steps/elements.hpp"
+
+#include <quoth/algorithm/reduce_axis.hpp>
+
+#include <fmt/core.h>
+
+namespace quoth::detail::algorithms {
+namespace {
+
+/// A group loads `rows` rows of `n` into local memory, in order, and then each item reduces some of them.
+void reduce_staged_rows(const _1D& r, int group, int loads, const operation& op, const reader& in, const val<int>& n,
+                        const val<int>& rows, const any_val& init, const any_array& out) {
+    r.require_local_size(group);
+    const int tile = group * loads;
+    const any_local_array staged(out.type(), tile + tile / 32);
+    // Keeps rows of 32 in different banks.
+    const auto at = [&](const val<int>& i) { return staged[i + (i >> 5)]; };
+    const position row = group_of(r) * rows, start = row * n;
+    const val<int> own_rows = min(out.size() - row, rows), last = own_rows * n - 1;
+    const any_private_array held(out.type(), loads);
+    for (auto k : unrolled(loads)) held[k] = in[start + min(k * group + r.local_id(), last)];
+    for (auto k : unrolled(loads)) at(k * group + r.local_id()) = held[k];
+    barrier();
+    for (auto own : loop(r.local_id(), own_rows, group)) {
+        any_var total = at(own * n);
+        for (auto i : loop(1, n).unroll(8)) total = op(total, at(own * n + i));
+        out[row + own] = op(init, total);
+    }
+}
+
+void reduce_short_rows(job& work, const any_view& in, const typed_buffer& out, std::size_t length,
+                       const typed_value& init, const operation& op) {
+    const int loads = fitting(out.type, 128, 32);
+    const int group = group_within(work.device(), 128, out.type->size * static_cast<std::size_t>(loads + 1));
+    const int rows = group * loads / static_cast<int>(length);
+    work.launch({"reduce_short_rows", groups_of(group, divide_up(out.size(), rows))}, reduce_staged_rows, group, loads,
+                op, in, static_cast<int>(length), rows, init, out);
+}
+
+/// An item takes one part of the length of `strip` neighbouring columns.
+void reduce_strips(const _1D& r, int strip, int batch, const operation& op, const reader& in, const position& n,
+                   const position& columns, const position& part_length, const any_val& init, const any_array& out) {
+    const position item = r.global_id<std::int64_t>();
+    const position strips = (columns + (strip - 1)) / strip, parts = (n + part_length - 1) / part_length;
+    const position line = item / strips, column = (item - line * strips) * strip, outer = line / parts;
+    const position begin = (line - outer * parts) * part_length, count = min(part_length, n - begin);
+    const position start = (outer * n + begin) * columns + column;
+    const auto element = [&](const position& i, const position& k) {
+        return in.at({start + i * columns + k, {outer, begin + i, column + k}});
+    };
+    const auto store = [&](const position& k, const any_val& total) {
+        out[line * columns + column + k] = after_any(parts == 1, init, total, op);
+    };
+    if (strip == 1) {
+        const auto down_column = [&](const position& i) { return element(i, 0); };
+        return store(0, reduce_in_order(down_column, count, batch, op));
+    }
+    r.require_local_size(1);
+    const position width = min(columns - column, strip);
+    const any_private_array sums(out.type(), strip);
+    for (auto k : loop(width)) sums[k] = element(0, k);
+    for (auto i : loop(1, count))
+        for (auto k : loop(width)) sums[k] = op(sums[k], element(i, k));
+    for (auto k : loop(width)) store(k, sums[k]);
+}
+
+/// How much of an axis one item reduces. Long parts keep the partial results under 1% of the input, and short ones
+/// give a GPU enough items on a small input.
+std::size_t part_length_for(const strategy& chosen, std::size_t elements) {
+    constexpr std::size_t long_part = 256, short_part = 32, small_input = std::size_t{1} << 22;
+    return chosen.cooperates && elements <= small_input ? short_part : long_part;
+}
+
+void reduce_columns(job& work, const any_view& in, const typed_buffer& out, std::size_t length, std::size_t inner,
+                    const typed_value& init, const operation& op) {
+    const strategy& chosen = work.strategy();
+    // A CPU's item takes a strip of columns, which its vector units then go along.
+    constexpr std::size_t narrowest_strip = 16;
+    const int strip = !chosen.cooperates && inner >= narrowest_strip ? fitting(out.type, 2048, 512) : 1;
+    const int batch = fitting(out.type, chosen.gpu.reduce_bytes, 16);
+    const std::size_t outer = out.size() / inner;
+    const std::size_t part_length = part_length_for(chosen, in.size()), parts = divide_up(length, part_length);
+    const typed_buffer partials = parts == 1 ? out : work.scratch(out.type, out.size() * parts);
+    work.launch({"reduce_columns", _1D(outer * parts * divide_up(inner, strip))}, reduce_strips, strip, batch, op,
+                {in, {outer, length, inner}}, wide(length), wide(inner), wide(part_length), init, partials);
+    if (parts > 1) reduce_columns(work, view_of(partials), out, parts, inner, init, op);
+}
+
+}  // namespace
+
+void reduce_middle(job& work, const any_view& in, const typed_buffer& out, std::size_t length, std::size_t inner,
+                   const typed_value& init, const operation& op) {
+    // Rows up to this long, of elements up to this large, are staged in local memory several at a time.
+    constexpr std::size_t longest_short_row = 128, largest_staged_element = 32;
+    const bool along_rows = inner == 1;
+    if (in.size() == 0 || (along_rows && length > longest_short_row))
+        reduce_rows(work, in, out, init, op);
+    else if (along_rows && work.strategy().cooperates && out.type->size <= largest_staged_element)
+        reduce_short_rows(work, converted(in, out.type), out.flat(), length, init, op);
+    else
+        reduce_columns(work, converted(in, out.type), out.flat(), length, inner, init, op);
+}
+
+event reduce_axis(const any_view& in, const typed_buffer& out, int axis, const typed_value& init,
+                  const any_function& op, const call_site& site) {
+    job work("reduce_axis", in, site);
+    const operation combine = work.accept(op);
+    work.separate(in, out);
+    const shape& given = in.shape();
+    if (axis < 0 || axis >= given.rank)
+        work.refuse(fmt::format("an input of rank {} has no axis {}", given.rank, axis),
+                    "Axes count from 0, which is the row.");
+    const auto along = static_cast<std::size_t>(axis);
+    shape left{out.shape().rank, {1}};
+    std::size_t inner = 1;
+    for (std::size_t d = 0; d < static_cast<std::size_t>(given.rank); ++d) {
+        if (d != along) left.extents.at(d < along ? d : d - 1) = given.extents.at(d);
+        if (d > along) inner *= given.extents.at(d);
+    }
+    if (!agree(left, out.shape()))
+        work.refuse(fmt::format("the result is {} but the output is {}", describe(left), describe(out.shape())),
+                    "Give the output the other extents.");
+    reduce_middle(work, in, out, given.extents.at(along), inner, init, combine);
+    return work.finish();
+}
+
+}  // namespace quoth::detail::algorithms

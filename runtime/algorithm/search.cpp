@@ -1,0 +1,92 @@
+#include "runtime/algorithm/reduce.hpp"
+#include "runtime/algorithm/steps/elements.hpp"
+#include "runtime/algorithm/steps/sweep.hpp"
+
+#include <quoth/algorithm/search.hpp>
+
+#include <cstring>
+
+namespace quoth::detail::algorithms {
+namespace {
+
+// Whether `a` is nearer to the extreme than `b`. Any number beats a NaN.
+any_val is_lesser_number(const any_val& a, const any_val& b) { return !(b <= a) && !isnan(a); }
+any_val is_greater_number(const any_val& a, const any_val& b) { return !(a <= b) && !isnan(a); }
+any_val is_greater_by(const operation& less, const any_val& a, const any_val& b) { return less(b, a); }
+
+/// A candidate is a pair of a value and its index. Of equal values, the earlier is the better.
+any_val better_candidate(const operation& beats, const any_val& a, const any_val& b) {
+    const val<bool> ahead = cast<bool>(beats(b.first(), a.first())), behind = cast<bool>(beats(a.first(), b.first()));
+    const val<bool> takes = ahead || (!behind && b.second() < a.second());
+    return pair_of(cond(takes, b.first(), a.first()), cond(takes, b.second(), a.second()));
+}
+
+/// Leaves each group's best candidate.
+void find_candidates(const _1D& r, sweep pass, const operation& is_nearer, const reader& in, const position& n,
+                     const any_array& candidates) {
+    const auto beats = [&](const any_val& a, const any_val& b) { return cast<bool>(is_nearer(a, b)); };
+    any_var value = in[0];
+    var<std::int64_t> index;
+    pass.batches(r, in, n, [&](const batch& x) {
+        var<int> found = -1;
+        for (auto k : unrolled(x.loads))
+            if_(beats(x[k], value), [&] {
+                value = x[k];
+                found = k;
+            });
+        if_(found >= 0, [&] { index = x.first + found * x.step; });
+    });
+
+    const auto store = [&] { candidates[group_of(r)] = pair_of(value, min(index, n - 1)); };
+    const local_array<std::uint32_t> earliest(1);
+    if_(r.local_id() == 0, [&] {
+        earliest[0] = UINT32_MAX;
+        store();
+    });
+    barrier();
+    const auto best_of = [&](const any_val& a, const any_val& b) { return cond(beats(b, a), b, a); };
+    const val<bool> holds_best = !beats(group_reduce(value, best_of), value) && index != 0;
+    if_(holds_best, [&] { atomic_min(earliest[0], pass.turn_of(r, index)); });
+    barrier();
+    if_(holds_best && earliest[0] == pass.turn_of(r, index), store);
+}
+
+/// The first index of the element that none `beats`. It waits.
+std::size_t index_of_best(job& work, const any_view& in, const operation& beats) {
+    const ir::type_ref candidate = pair_type(in.type(), type_of<std::int64_t>());
+    const sweep_plan plan = plan_sweep(work, in.size(), in.type(), work.strategy().gpu.group);
+    const typed_buffer best = work.result(candidate);
+    const typed_buffer finalists = plan.groups == 1 ? best : work.scratch(candidate, plan.groups);
+    work.launch({"find_extreme", plan.range()}, find_candidates, plan.pass, beats, in, wide(in.size()), finalists);
+    if (plan.groups > 1)
+        reduce_rows(work, view_of(finalists), best, std::nullopt,
+                    operation(better_candidate, beats, operation::order::commutes));
+
+    std::vector<std::byte> found(candidate->size);
+    work.read(best, found.data());
+    std::int64_t index = 0;
+    std::memcpy(&index, &found[candidate->offset_of(1)], sizeof index);
+    return static_cast<std::size_t>(index);
+}
+
+}  // namespace
+
+std::size_t find_extreme(extreme wanted, const any_view& in, const any_function* less, const call_site& site) {
+    const bool least = wanted == extreme::least;
+    job work(least ? "min_element" : "max_element", in, site);
+    const operation order = less != nullptr ? work.accept(*less) : operation(is_lesser_number);
+    const operation reversed = less != nullptr ? operation(is_greater_by, order) : operation(is_greater_number);
+    const std::size_t index = in.size() == 0 ? 0 : index_of_best(work, in, least ? order : reversed);
+    work.wait();
+    return index;
+}
+
+std::size_t count_if(const any_view& in, const any_function& holds, const call_site& site) {
+    job work("count_if", in, site);
+    work.accept(holds);
+    const std::size_t count = count_true(work, mapped_view(holds, nullptr, {in}, site.where));
+    work.wait();
+    return count;
+}
+
+}  // namespace quoth::detail::algorithms

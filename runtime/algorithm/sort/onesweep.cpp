@@ -1,0 +1,117 @@
+// Radix sort where groups may wait for each other (Adinets and Merrill, 2022). One pass counts all digits; then each
+// digit takes one pass, in which a tile ranks its keys and looks back, bin by bin, for their places. Unlike theirs,
+// keys that have no values are mostly ranked by one atomic addition each, and the order is checked afterwards.
+//
+// Scratch: a copy of the input, and a word for each bin of each tile: 3% more for 32-bit keys, 12% for bytes.
+#include "runtime/algorithm/sort/methods.hpp"
+#include "runtime/algorithm/sort/onesweep_tile.hpp"
+#include "runtime/algorithm/steps/elements.hpp"
+#include "runtime/algorithm/steps/sweep.hpp"
+
+#include <bit>
+
+namespace quoth::detail::algorithms {
+namespace {
+
+/// How a key is cut into digits.
+struct digit_layout {
+    int bits, count;
+
+    [[nodiscard]] int bins() const { return 1 << bits; }
+    [[nodiscard]] int all_bins() const { return count * bins(); }
+};
+
+/// An item looks back for each bin, so there are no more bins than items.
+digit_layout digits_for(ir::type_ref key, int group) {
+    const unsigned most_bits = std::min<unsigned>(std::bit_width(static_cast<unsigned>(group)) - 1, 8);
+    const int bits = static_cast<int>(std::bit_floor(most_bits));
+    return {bits, 8 * static_cast<int>(key->size) / bits};
+}
+
+/// Adds to `totals` the keys in each bin of each digit and, after those, something if any key is ambiguous. Each bin
+/// has several `copies` in local memory, so that neighbouring lanes count in different banks.
+void count_digits(const _1D& r, sweep pass, digit_layout digits, int copies, sort_direction direction,
+                  const reader& keys, const position& n, const array<std::int64_t>& totals) {
+    const bool may_be_ambiguous = keys.type()->is_floating();
+    const local_array<std::uint32_t> own(digits.all_bins() * copies);
+    for (auto i : loop(r.local_id(), own.size(), pass.group)) own[i] = 0U;
+    barrier();
+    var<bool> saw_ambiguous;
+    pass.elements(r, keys, n, [&](const any_val& key) {
+        if (may_be_ambiguous) saw_ambiguous |= is_ambiguous(key);
+        for (auto d : unrolled(digits.count)) {
+            const digit by{d * digits.bits, digits.bins(), direction};
+            atomic_add(own[(d * digits.bins() + by(key)) * copies + (r.local_id() & (copies - 1))], 1U);
+        }
+    });
+    if (may_be_ambiguous)
+        if_(subgroup_any(saw_ambiguous) && r.lane_id() == 0, [&] { atomic_add(totals[digits.all_bins()], 1); });
+    barrier();
+    for (auto bin : loop(r.local_id(), digits.all_bins(), pass.group)) {
+        const auto copy = [&](int c) { return any_val(own[bin * copies + c]); };
+        atomic_add(totals[bin], cast<std::uint32_t>(fold_tree(copies, copy, operation::plus())));
+    }
+}
+
+void scan_digit_counts(const _1D& r, int bins, const array<std::int64_t>& totals) {
+    r.require_local_size(bins);
+    totals[r] = group_exclusive_scan(totals[r], 0, std::plus<>{});
+}
+
+/// The first place of each bin of each digit, and then a count that is 0 if no key is ambiguous.
+buffer<std::int64_t> digit_starts(job& work, const typed_buffer& keys, digit_layout digits, sort_direction direction) {
+    const int copies = keys.type->size > 4 ? 4 : 8;
+    const sweep_plan plan = plan_sweep(work, keys.size(), keys.type, digits.all_bins() * copies);
+    buffer<std::int64_t> counts = work.scratch<std::int64_t>(static_cast<std::size_t>(digits.all_bins()) + 1);
+    work.fill(counts.erased(), nullptr);
+    work.launch({"count_digits", plan.range()}, count_digits, plan.pass, digits, copies, direction, view_of(keys),
+                wide(keys.size()), counts);
+    work.launch({"digit_starts", groups_of(digits.bins(), static_cast<std::size_t>(digits.count))}, scan_digit_counts,
+                digits.bins(), counts);
+    return counts;
+}
+
+/// As many keys for each item as are tuned, or as fit local memory beside the tables of bins.
+tiling onesweep_tiling(const device& on, const tile_tuning& tuned, const sort_buffers& data, int bins) {
+    const std::optional<typed_buffer>& values = data.values();
+    const int words_for_offset = 2, words_for_counters = values ? 0 : tuned.subgroups;
+    const std::size_t tables = sizeof(int) * static_cast<std::size_t>((words_for_offset + words_for_counters) * bins);
+    const std::size_t elements = (local_room(on) - tables) / staged_bytes(data.keys().type, values ? values->type : nullptr);
+    const int fits = static_cast<int>(elements) / (tuned.subgroups * on.subgroup_size);
+    return {on.subgroup_size, tuned.subgroups, std::min(tuned.bytes / 4, fits)};
+}
+
+}  // namespace
+
+void onesweep(job& work, sort_buffers& data, sort_direction direction) {
+    const tile_tuning& tuned = data.values() ? work.strategy().gpu.onesweep_pairs : work.strategy().gpu.onesweep;
+    const digit_layout digits = digits_for(data.keys().type, tuned.subgroups * work.device().subgroup_size);
+    const tiling cut = onesweep_tiling(work.device(), tuned, data, digits.bins());
+    const std::size_t n = data.size(), bins = static_cast<std::size_t>(digits.bins());
+    const auto tile = static_cast<std::size_t>(cut.tile());
+    const std::size_t portion_tiles = std::min(bin_chain::most_keys / tile, divide_up(n, tile));
+    const std::size_t portion = portion_tiles * tile;
+    const ir::type_ref place = n > UINT32_MAX ? ir::long_type() : ir::uint_type();
+
+    const buffer<std::int64_t> all_starts = digit_starts(work, data.keys(), digits, direction);
+    const buffer<const std::int64_t> ambiguous = all_starts.slice(all_starts.size() - 1, 1);
+    // Each portion leaves the starts of the next in one half of this, and the next leaves its own in the other.
+    const buffer<std::int64_t> handed_on = work.scratch<std::int64_t>(2 * bins);
+    const buffer<std::uint32_t> status = work.scratch<std::uint32_t>(portion_tiles * bins);
+    for (int pass = 0; pass < digits.count; ++pass) {
+        const std::uint32_t empty = bin_chain::empty_word(pass);
+        buffer<const std::int64_t> starts = all_starts.slice(static_cast<std::size_t>(pass) * bins, bins);
+        for (std::size_t first = 0; first < n; first += portion) {
+            const std::size_t count = std::min(portion, n - first);
+            const buffer<std::int64_t> next_starts = handed_on.slice(first / portion % 2 * bins, bins);
+            if (pass == 0 || portion < n) work.fill(status.erased(), &empty);
+            work.launch({"sort_digit", groups_of(cut.group(), divide_up(count, tile)), tuned.registers},
+                        sort_tile_by_digit, {cut, digits.bins(), direction}, place, pass * digits.bits, ambiguous,
+                        data.input(first, count), data.output(), {digits.bins(), starts, next_starts, status, empty});
+            starts = next_starts;
+        }
+        data.end_pass();
+    }
+}
+
+}  // namespace quoth::detail::algorithms

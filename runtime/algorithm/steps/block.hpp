@@ -1,0 +1,19 @@
+// What the kernels share in which one item takes a block of the input, as suits a CPU.
+#pragma once
+
+#include "runtime/algorithm/launch/job.hpp"
+
+namespace quoth::detail::algorithms {
+
+struct blocking {
+    int size;          ///< Elements for each item.
+    int accumulators;  ///< Independent ones, which the driver turns into vector registers, if the operator commutes.
+};
+
+blocking blocking_for(const job& work, ir::type_ref element);
+
+/// Elements `first` to `end - 1` of `in`, of which there is at least one, combined by one item.
+any_val reduce_block(const blocking& block, const reader& in, const position& first, const position& end,
+                     const operation& op);
+
+}  // namespace quoth::detail::algorithms

@@ -1,0 +1,75 @@
+#include "runtime/algorithm/steps/sweep.hpp"
+
+#include "runtime/algorithm/steps/elements.hpp"
+
+namespace quoth::detail::algorithms {
+
+void batch::for_each(int skipped, element_visitor visit) const {
+    for (auto k : loop(skipped, loads).unroll())
+        if_(whole ? val<bool>(true) : first + k * step < n, [&] { visit((*this)[k]); });
+}
+
+// A batch is fetched in one round of the loop and taken in the next, since NVIDIA's compiler would otherwise keep only
+// five of its loads in flight.
+void for_each_batch(const reader& in, const position& n, const position& start, const position& stride, int step,
+                    int loads, batch_visitor take) {
+    const any_private_array x(in.type(), loads);
+    var<std::int64_t> next = start;
+    var<bool> whole;
+    const auto fetch_next = [&] {
+        whole = next + (loads - 1) * step < n;
+        if_(whole, [&] { fetch(x, loads, in, next, step); });
+    };
+    const auto take_and_fetch = [&] {
+        take({x, loads, step, next, n, true});
+        next += stride;
+        fetch_next();
+    };
+    fetch_next();
+    while_([&] { return val<bool>(whole); }, take_and_fetch);
+    if_(next < n, [&] {
+        fetch_near_end(x, loads, in, next, step, n);
+        take({x, loads, step, next, n, false});
+    });
+}
+
+void sweep::batches(const _1D& r, const reader& in, const position& n, batch_visitor take) const {
+    r.require_local_size(group);
+    const position count = r.num_groups<std::int64_t>();
+    const int tile = group * loads;
+    if (group > 1) return for_each_batch(in, n, group_of(r) * tile + r.local_id(), count * tile, group, loads, take);
+    const position block = (n + count - 1) / count;
+    const any_private_array x(in.type(), 1);
+    for (auto i : loop(group_of(r) * block, min((group_of(r) + 1) * block, n))) {
+        x[0] = in[i];
+        take({x, 1, 1, i, n, true});
+    }
+}
+
+void sweep::elements(const _1D& r, const reader& in, const position& n, element_visitor visit) const {
+    batches(r, in, n, [&](const batch& some) { some.for_each(0, visit); });
+}
+
+val<std::uint32_t> sweep::turn_of(const _1D& r, const position& index) const {
+    const int tile = group * loads;
+    return cast<std::uint32_t>(index / tile / r.num_groups<std::int64_t>() * tile + index % tile);
+}
+
+sweep_plan plan_sweep(const job& work, std::size_t n, ir::type_ref element, int results) {
+    const strategy& chosen = work.strategy();
+    const std::size_t cores = work.device().cores;
+    const std::size_t fewest = (n >> 31) + 1;
+    if (!chosen.cooperates) {
+        const std::size_t most = std::max(cores * static_cast<std::size_t>(chosen.cpu.blocks_per_core), fewest);
+        return {{1, 1}, std::min(divide_up(n, chosen.cpu.block), most)};
+    }
+    const gpu_tuning& tuned = chosen.gpu;
+    const sweep pass{group_within(work.device(), tuned.group, element->size + 8),
+                     fitting(element, tuned.sweep_bytes, 16)};
+    const std::size_t wave = cores * static_cast<std::size_t>(tuned.groups_per_core);
+    const std::size_t worth_a_wave = wave * static_cast<std::size_t>(tuned.elements_per_result * std::max(results, 1));
+    const std::size_t waves = std::clamp<std::size_t>(n / worth_a_wave, 1, tuned.sweep_waves);
+    return {pass, std::min(divide_up(n, pass.group * pass.loads), std::max(wave * waves, fewest))};
+}
+
+}  // namespace quoth::detail::algorithms

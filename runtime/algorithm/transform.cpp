@@ -1,0 +1,32 @@
+#include "runtime/algorithm/transform.hpp"
+
+#include <quoth/algorithm/transform.hpp>
+
+namespace quoth::detail::algorithms {
+namespace {
+
+void copy_each(const _1D& r, const reader& in, const any_array& out) { out[r] = in[r.global_id<std::int64_t>()]; }
+
+}  // namespace
+
+void copy_elements(job& work, const any_view& in, const typed_buffer& out) {
+    work.launch({"transform", _1D(out.size())}, copy_each, in, out.flat());
+}
+
+event copy(const char* name, const any_view& in, const typed_buffer& out, const call_site& site) {
+    job work(name, in, site);
+    work.separate(in, out, aliasing::same_elements);
+    work.match(in.shape(), out.shape());
+    copy_elements(work, in, out);
+    return work.finish();
+}
+
+event copy(const any_region& from, const any_region& to, const call_site& site) {
+    job work("copy", from.whole.owner(site.where), site);
+    work.accept(to.whole);
+    work.match(from.shape, to.shape);
+    work.copy(from, to);
+    return work.finish();
+}
+
+}  // namespace quoth::detail::algorithms
