@@ -3,6 +3,8 @@ set(sources calls.cpp reduce.cpp scan.cpp select.cpp sort.cpp matrices.cpp rando
     strides.cpp methods.cpp)
 if(QUOTH_FFTW)
     list(APPEND sources fft.cpp)
+else()
+    quoth_left_out(algorithm.fft "FFTW")
 endif()
 quoth_tests(algorithm ${sources})
 target_sources(test_algorithm PRIVATE shapes.cpp)
