@@ -60,7 +60,7 @@ struct scratch_block {
     int queue = 0;  ///< The number of the queue that used it last.
     scratch_use use = scratch_use::plain;
     std::uint32_t generation = 0;  ///< The latest that it was lent with.
-    cl::Event last_use;       ///< Null for the default queue, whose order protects it.
+    cl::Event last_use;            ///< Null for the default queue, whose order protects it.
 };
 
 struct queue_state {

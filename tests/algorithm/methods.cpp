@@ -1,4 +1,5 @@
-// What lies behind the calls: the choice of a method, the keys of kernels, and steps that no input can be made to reach.
+// What lies behind the calls: the choice of a method, the keys of kernels, and steps that no input can be made to
+// reach.
 #include "shapes.hpp"
 
 #include "runtime/algorithm/launch/job.hpp"
@@ -24,7 +25,8 @@ void check_ranking(const _1D& r, const detail::any_const_array& keys, const deta
     const digit by{0, checked_bins, sort_direction::ascending};
     order_check check(r);
     barrier();
-    for (auto i : loop(r.local_id() + 1, cast<int>(keys.size()), checked_bins)) check.compare(by, ranked[i - 1], ranked[i]);
+    for (auto i : loop(r.local_id() + 1, cast<int>(keys.size()), checked_bins))
+        check.compare(by, ranked[i - 1], ranked[i]);
     check.repair(by, keys, 0, keys.size(), out, [&] { return detail::any_val(starts[r.local_id()]); });
 }
 

@@ -23,7 +23,8 @@ void make_chirp(const _1D& r, const point_array<T>& chirp, const position& n, co
 
 /// The chirp's conjugate, each way round from 0.
 template <class T>
-void make_filter(const _1D& r, const point_array<T>& filter, const const_point_array<T>& chirp, const position& padded) {
+void make_filter(const _1D& r, const point_array<T>& filter, const const_point_array<T>& chirp,
+                 const position& padded) {
     const position i = r.global_id<std::int64_t>(), j = min(i, padded - i);
     const auto conjugate = [&] { return conj(chirp[j]); };
     filter[r] = cond(j < chirp.template size<std::int64_t>(), conjugate, std::complex<T>{});
@@ -44,8 +45,8 @@ void apply_filter(const _1D& r, const point_array<T>& data, const const_point_ar
 }
 
 template <class T>
-void chirp_and_trim(const _1D& r, const point_array<T>& out, const const_point_array<T>& in, const const_point_array<T>& chirp,
-                    const val<int>& padded_bits) {
+void chirp_and_trim(const _1D& r, const point_array<T>& out, const const_point_array<T>& in,
+                    const const_point_array<T>& chirp, const val<int>& padded_bits) {
     const position i = r.global_id<std::int64_t>(), n = chirp.template size<std::int64_t>();
     const position row = i / n, j = i - row * n;
     out[r] = in[(row << padded_bits) + j] * chirp[j];

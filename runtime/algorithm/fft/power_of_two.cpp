@@ -14,7 +14,8 @@ int points_at_hand(const job& work, std::size_t point_bytes) {
     // The gaps against bank conflicts take less than an eighth.
     const std::size_t room =
         std::min(static_cast<std::size_t>(chosen.gpu.fft_bytes), std::bit_floor(local_room(work.device()) * 7 / 8));
-    return static_cast<int>(std::min(room / point_bytes, std::bit_floor(work.device().max_group_size) << fft_step_bits));
+    return static_cast<int>(
+        std::min(room / point_bytes, std::bit_floor(work.device().max_group_size) << fft_step_bits));
 }
 
 int passes_for(const job& work, int length_bits, std::size_t point_bytes) {
@@ -22,7 +23,8 @@ int passes_for(const job& work, int length_bits, std::size_t point_bytes) {
     if (length_bits <= bits_at_hand) return 1;
     // A GPU's group needs eight or more columns side by side to use all that it fetches.
     constexpr int column_bits = 3, two_steps = 2 * fft_step_bits;
-    const int most_bits = work.strategy().cooperates ? std::clamp(bits_at_hand - column_bits, 1, two_steps) : bits_at_hand;
+    const int most_bits =
+        work.strategy().cooperates ? std::clamp(bits_at_hand - column_bits, 1, two_steps) : bits_at_hand;
     return (length_bits + most_bits - 1) / most_bits;
 }
 
@@ -62,13 +64,15 @@ void fft_power_of_two(job& work, direction way, const any_view& in, const buffer
         if (!into_out && spare.size() == 0) spare = work.scratch<std::complex<T>>(out.size());
         const buffer<std::complex<T>> target = into_out ? out : spare;
         const vec<T, 4> scales{first ? sign : 1, last ? scale : 1, last ? scale * sign : 1, 0};
-        launch_pass<T>(work, first ? in : view_of(erase_input(current)), target, {length_bits, done, radix_bits}, scales);
+        launch_pass<T>(work, first ? in : view_of(erase_input(current)), target, {length_bits, done, radix_bits},
+                       scales);
         spare = std::exchange(current, target);
         done += radix_bits;
     }
 }
 
-template void fft_power_of_two(job&, direction, const any_view&, const buffer<std::complex<float>>&, std::size_t, float);
+template void fft_power_of_two(job&, direction, const any_view&, const buffer<std::complex<float>>&, std::size_t,
+                               float);
 template void fft_power_of_two(job&, direction, const any_view&, const buffer<std::complex<double>>&, std::size_t,
                                double);
 

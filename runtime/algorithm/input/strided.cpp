@@ -157,7 +157,8 @@ any_view strided_view(const typed_buffer& memory, const layout& lying, location 
     // Only what it reaches counts, when an output is checked for overlap.
     const typed_buffer reached =
         memory.slice(static_cast<std::size_t>(lowest), static_cast<std::size_t>(highest - lowest + 1));
-    return any_view(std::make_shared<strided_source>(reached, layout{lying.extents, lying.strides, lying.first - lowest}));
+    return any_view(
+        std::make_shared<strided_source>(reached, layout{lying.extents, lying.strides, lying.first - lowest}));
 }
 
 }  // namespace quoth::detail::algorithms

@@ -114,7 +114,8 @@ void job::separate(const any_view& in, const typed_buffer& out, aliasing allowed
 
 void job::match(const shape& in, const shape& out) const {
     if (!agree(in, out))
-        refuse(fmt::format("the input is {} but the output is {}", describe(in), describe(out)), "Give them one shape.");
+        refuse(fmt::format("the input is {} but the output is {}", describe(in), describe(out)),
+               "Give them one shape.");
 }
 
 void job::require_room(std::size_t results, std::size_t room) const {
@@ -168,7 +169,8 @@ typed_buffer job::result(ir::type_ref type) {
 
 buffer<std::uint64_t> job::status_words(std::size_t count, std::uint32_t& generation) {
     constexpr std::size_t word = sizeof(std::uint64_t);
-    return buffer<std::uint64_t>({state_->commands.borrow_status_words(word * count, generation), 0, word, {1, {count}}});
+    return buffer<std::uint64_t>(
+        {state_->commands.borrow_status_words(word * count, generation), 0, word, {1, {count}}});
 }
 
 void job::fill(const any_buffer& out, const void* value) {

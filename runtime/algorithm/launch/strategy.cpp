@@ -83,7 +83,8 @@ tiling tiling_for(const device& on, const tile_tuning& tuned, std::size_t bytes,
     const int per_item = odd ? (fits - 1) | 1 : fits;
     // The subgroups' totals need a little, or much where each item is one.
     const std::size_t for_totals = lanes == 1 ? 2 * bytes + 32 : bytes / 16;
-    const int group = group_within(on, tuned.subgroups * lanes, bytes * static_cast<std::size_t>(per_item) + for_totals);
+    const int group =
+        group_within(on, tuned.subgroups * lanes, bytes * static_cast<std::size_t>(per_item) + for_totals);
     return {lanes, std::max(group / lanes, 1), per_item};
 }
 

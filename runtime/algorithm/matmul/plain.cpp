@@ -33,7 +33,8 @@ private:
     reader a_, b_;
 };
 
-/// A group of `side` x `side` items, each with `square` x `square` results, takes `slab` of the inner dimension at once.
+/// A group of `side` x `side` items, each with `square` x `square` results, takes `slab` of the inner dimension at
+/// once.
 struct product_tile {
     int side, square, slab;
 

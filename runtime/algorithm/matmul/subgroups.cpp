@@ -203,7 +203,8 @@ void multiply_by_subgroups(const _3D& r, int lanes, bool in_hardware, const arra
                            const array<const float>& b, const array<float>& partials, const val<int4>& sizes) {
     r.require_local_size(1, 1, tile_subgroups * lanes);
     const val<int> m = sizes.x, k = sizes.y, n = sizes.z, length = sizes.w;
-    const subgroup_product tile(r, lanes, in_hardware, {a, b, m, k, n, quads_in(k + (quad - 1)), quads_in(n + (quad - 1))});
+    const subgroup_product tile(r, lanes, in_hardware,
+                                {a, b, m, k, n, quads_in(k + (quad - 1)), quads_in(n + (quad - 1))});
     const val<int> first = r.group_id(0) * length;
     const stretch inner{first, min(first + length, k)};
     tile.accumulate(inner);

@@ -45,7 +45,8 @@ any_val ordered_bits(const any_val& key, sort_direction direction) {
 }
 
 any_val bits_of_held(const any_val& held, const digit& by) {
-    return by.form == key_form::ordered_bits ? bit_cast(held, bits_type(held.type())) : ordered_bits(held, by.direction);
+    return by.form == key_form::ordered_bits ? bit_cast(held, bits_type(held.type()))
+                                             : ordered_bits(held, by.direction);
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// The ways to sort. Each is stable, takes two or more elements, and leaves them where `sort_buffers::settle` finds them.
+// The ways to sort. Each is stable, takes two or more elements, and leaves them where `sort_buffers::settle` finds
+// them.
 #pragma once
 
 #include "runtime/algorithm/sort/digit.hpp"

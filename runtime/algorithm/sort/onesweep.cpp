@@ -76,7 +76,8 @@ tiling onesweep_tiling(const device& on, const tile_tuning& tuned, const sort_bu
     const std::optional<typed_buffer>& values = data.values();
     const int words_for_offset = 2, words_for_counters = values ? 0 : tuned.subgroups;
     const std::size_t tables = sizeof(int) * static_cast<std::size_t>((words_for_offset + words_for_counters) * bins);
-    const std::size_t elements = (local_room(on) - tables) / staged_bytes(data.keys().type, values ? values->type : nullptr);
+    const std::size_t elements =
+        (local_room(on) - tables) / staged_bytes(data.keys().type, values ? values->type : nullptr);
     const int fits = static_cast<int>(elements) / (tuned.subgroups * on.subgroup_size);
     return {on.subgroup_size, tuned.subgroups, std::min(tuned.bytes / 4, fits)};
 }

@@ -10,7 +10,9 @@ constexpr int flag_bits = 2, high_count_bits = 16;
 constexpr std::uint32_t flag_mask = (1U << flag_bits) - 1, high_count_mask = (1U << high_count_bits) - 1;
 
 /// Room for one value, in whole pieces of 32 bits.
-any_private_array room_in_pieces(ir::type_ref type) { return {type, divide_up(4 * divide_up(type->size, 4), type->size)}; }
+any_private_array room_in_pieces(ir::type_ref type) {
+    return {type, divide_up(4 * divide_up(type->size, 4), type->size)};
+}
 
 }  // namespace
 
