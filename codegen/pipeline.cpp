@@ -3,6 +3,7 @@
 #include "codegen/lower/lower.hpp"
 #include "codegen/print/program.hpp"
 #include "codegen/targets/mesa.hpp"
+#include "codegen/targets/pocl.hpp"
 #include "codegen/targets/ptx.hpp"
 
 namespace quoth::detail::codegen {
@@ -36,6 +37,9 @@ analysed_kernel digest(ir::tree traced) {
 
 program generate(const analysed_kernel& kernel, const target& device, const variant& form) {
     lowered_kernel lowered = lower(kernel, device, spellings_of(device.dialect), form);
+    pin_loads(lowered, device.quirks);
+    lift_barriers(lowered, device.quirks);
+    hide_loops(lowered, device.quirks);
     respell_miscompiled(lowered, device.quirks);
     guard_shader_limits(lowered, device.quirks);
     return print_program(std::move(lowered), kernel.facts, device, form);

@@ -88,7 +88,8 @@ private:
                 const std::string type = context_.types.value_name(n.type);
                 const bool zeros = tree_[n.operands[0]].kind == op::zero && plan_.in_place(n.operands[0]);
                 const std::string first = !zeros ? value_for(n.operands[0]) : n.type->is_vector() ? "0" : "{0}";
-                return fmt::format("{} {} = {}", type, give_name(each, names_.next("v")), first);
+                const std::string name = n.name != nullptr ? names_.claim(n.name) : names_.next("v");
+                return fmt::format("{} {} = {}", type, give_name(each, name), first);
             }
             case op::named: {
                 const ir::node& value = tree_[n.operands[0]];

@@ -12,6 +12,8 @@ constexpr driver_range nvidia_from_volta{.platform = nvidia.platform, .architect
 constexpr driver_range nvidia_from_ampere{.platform = nvidia.platform, .architecture_from = {8, 0}};
 constexpr driver_range rusticl{.platform = "rusticl"};
 constexpr driver_range llvmpipe{.platform = rusticl.platform, .type = device_type::cpu};
+constexpr driver_range pocl{.platform = "Portable Computing Language"};
+constexpr driver_range pocl_from_7{.platform = pocl.platform, .driver_from = {7, 0}};
 constexpr driver_range oclgrind{.platform = "Oclgrind"};
 constexpr driver_range any_cpu{.type = device_type::cpu};
 
@@ -60,6 +62,12 @@ constexpr quirk_row quirk_rows[] = {
     {nvidia, &driver_quirks::hangs_on_far_fills},             // It hangs, or loses the context.
     {nvidia, &driver_quirks::ignores_line_directives},        // The lines of the preamble count too.
     {nvidia, &driver_quirks::cannot_describe_empty_kernels},  // It cannot assemble its own description.
+
+    // Seen in PoCL 3.1 and 7.1.
+    {pocl, &driver_quirks::miscompiles_conditional_barriers},     // Even in kernels of five lines.
+    {pocl, &driver_quirks::adds_barriers_beside_others},  // They are conditional ones.
+    {pocl_from_7, &driver_quirks::adds_barriers_anywhere},  // Nested loops hang, or give wrong results.
+    {pocl_from_7, &driver_quirks::repeats_loads_after_barriers},  // 3.1, 5.0 and 6.0 keep the value.
 
     // Seen in Mesa 22.3.
     {rusticl, &driver_quirks::saturates_nan},                  // `convert_int_sat(NAN)` is not 0.

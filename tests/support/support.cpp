@@ -11,3 +11,8 @@ bool lacks(bool device::*feature) {
 }
 
 bool on_llvmpipe() { return default_device().platform == "rusticl" && default_device().type == device_type::cpu; }
+
+std::uint64_t setting(const char* name, std::uint64_t otherwise) {
+    const char* text = std::getenv(name);
+    return text != nullptr ? std::stoull(text) : otherwise;
+}

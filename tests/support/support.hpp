@@ -53,3 +53,6 @@ bool lacks(bool device::*feature);
 
 /// Whether the default device is Rusticl's CPU, which has lower limits than the others.
 bool on_llvmpipe();
+
+/// The number in an environment variable, if that is set.
+std::uint64_t setting(const char* name, std::uint64_t otherwise);

@@ -6,17 +6,10 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-
 namespace property {
 namespace {
 
 constexpr std::size_t batch_size = 50, runs_wanted = 8, runs_needed = 3, attempts = 24;
-
-std::uint64_t setting(const char* name, std::uint64_t otherwise) {
-    const char* text = std::getenv(name);
-    return text != nullptr ? std::stoull(text) : otherwise;
-}
 
 memory random_memory(engine& random) {
     const auto number = [&] { return std::get<int>(random_scalar(random, id_of<int>)); };

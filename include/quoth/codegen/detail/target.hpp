@@ -20,6 +20,12 @@ struct compiler_quirks {
     bool crashes_on_indexed_arguments = false;   ///< On an index into an argument that is passed by value.
     bool prints_both_percent_signs = false;      ///< For `%%` in a format.
 
+    /// A barrier under a condition, a loop's included, gives wrong results or a crash, and doubles the time of a build.
+    bool miscompiles_conditional_barriers = false;
+    bool adds_barriers_beside_others = false;   ///< To loops that seem uniform, in a kernel that has a barrier.
+    bool adds_barriers_anywhere = false;        ///< Likewise, in any kernel.
+    bool repeats_loads_after_barriers = false;  ///< Instead of keeping the value, though the memory may have changed.
+
     bool cuts_long_loops = false;             ///< All of an item's loops end once it has gone round 65,535 times.
     bool ignores_deep_conditions = false;     ///< Those that are nested more than 80 deep.
     bool misplaces_packed_copies = false;     ///< Private and local addresses are rounded down to their type's size.

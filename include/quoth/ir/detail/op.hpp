@@ -168,6 +168,7 @@ constexpr bool is_arithmetic(op kind) { return family_of(kind) == op_family::ari
 constexpr bool is_comparison(op kind) { return family_of(kind) == op_family::comparison; }
 constexpr bool is_call(op kind) { return family_of(kind) == op_family::call; }
 constexpr bool is_jump(op kind) { return family_of(kind) == op_family::jump; }
+constexpr bool is_loop(op kind) { return kind == op::count_loop || kind == op::while_loop; }
 constexpr bool is_interaction(op kind) { return family_of(kind) == op_family::interaction; }
 constexpr bool is_shift(op kind) { return kind == op::shift_left || kind == op::shift_right; }
 constexpr bool needs_integers(op kind) { return kind == op::bit_not || family_of(kind) == op_family::integral; }

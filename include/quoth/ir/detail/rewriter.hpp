@@ -34,6 +34,8 @@ protected:
     /// Adds what stands for `old`, and returns the node that has its value.
     virtual id rewrite(id old) { return copy(old); }
     id copy(id old);
+    /// Has `made` stand for `old` from here on.
+    void remap(id old, id made) { mapping_[old] = made; }
     /// `old` with the given body, which is a rewriting of its own.
     [[nodiscard]] function with_body(const function& old, block body) const;
 

@@ -1,0 +1,61 @@
+// Rather than keep a value from one loop over the items to the next, the driver computes it again, loads and all. The
+// optimiser has forwarded stores to loads by then, so any load of memory that may change is at risk.
+#include "codegen/analysis/passes.hpp"
+#include "codegen/analysis/waits.hpp"
+#include "codegen/targets/pocl.hpp"
+
+#include <quoth/ir/detail/rewriter.hpp>
+
+namespace quoth::detail::codegen {
+namespace {
+
+using ir::id;
+using ir::op;
+
+class load_pinning : public ir::rewriter {
+public:
+    explicit load_pinning(lowered_kernel& kernel) : rewriter(kernel.tree), kernel_(kernel) {}
+
+private:
+    id rewrite(id old) override {
+        return is_changeable_load(from[old]) ? read_once(mapped(from[old].operands[0])) : copy(old);
+    }
+
+    [[nodiscard]] bool is_changeable_load(const ir::node& n) const {
+        if (n.kind != op::load) return false;
+        const ir::space space = from.space_of(n.operands[0]);
+        const int memory = from[from.root_of(n.operands[0])].memory;
+        if (space != ir::space::global) return space == ir::space::local;
+        return memory == ir::none || std::ranges::count(kernel_.restricted, from.storage_of(memory)) == 0;
+    }
+
+    /// A pointer to a member of a packed struct would claim an alignment that it lacks.
+    [[nodiscard]] bool is_in_packed(id place) const {
+        const ir::node& n = out[place];
+        if (n.kind != op::member && n.kind != op::subscript) return false;
+        return ir::is_packed(out.type_of(n.operands[0])) || is_in_packed(n.operands[0]);
+    }
+
+    id read_once(id place) {
+        if (is_in_packed(place)) {
+            ir::node part = out[place];
+            part.operands[0] = read_once(part.operands[0]);
+            return out.add(std::move(part));
+        }
+        const char* name = kernel_.helpers.use("read_once", "#define read_once(p) (*(volatile __typeof__(*(p))*)(p))\n");
+        return out.intrinsic(name, out.type_of(place), {place});
+    }
+
+    lowered_kernel& kernel_;
+};
+
+}  // namespace
+
+void pin_loads(lowered_kernel& kernel, const compiler_quirks& quirks) {
+    if (!quirks.repeats_loads_after_barriers) return;
+    if (!wait_map(kernel.tree).effects_of(kernel.tree.kernel.body).waits) return;
+    kernel.tree = load_pinning(kernel).rewrite_all();
+    prune(kernel.tree);
+}
+
+}  // namespace quoth::detail::codegen
