@@ -2,6 +2,7 @@
 #include "codegen/analysis/passes.hpp"
 #include "codegen/lower/lower.hpp"
 #include "codegen/print/program.hpp"
+#include "codegen/targets/fences.hpp"
 #include "codegen/targets/mesa.hpp"
 #include "codegen/targets/pocl.hpp"
 #include "codegen/targets/ptx.hpp"
@@ -17,6 +18,8 @@ spellings spellings_of(dialect wanted) {
                     .real_addition = ptx::real_addition,
                     .subgroup_operation = ptx::subgroup_operation,
                     .matrix_product = ptx::matrix_product};
+        case dialect::early_ptx: return {.fence = early_ptx_fence};
+        case dialect::amdgcn: return {.fence = amdgcn_fence};
         case dialect::portable: break;
     }
     // A device without matrix units refuses a product, but a quotation's `source()` still shows it.

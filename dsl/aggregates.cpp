@@ -33,21 +33,6 @@ id ordered(recorder& into, op kind, id left, id right) {
     return result;
 }
 
-// Smith's method, which keeps the squares of large divisors from overflowing.
-std::vector<id> quotient(recorder& into, id a, id b, id c, id d) {
-    const ir::type_ref real = into.type_of(a);
-    const id size_of_c = into.call(ir::builtin::fabs, real, {c});
-    const id flat = into.binary(op::greater_equal, size_of_c, into.call(ir::builtin::fabs, real, {d}));
-    const id major = into.select(flat, c, d), minor = into.select(flat, d, c);
-    const id first = into.select(flat, a, b), second = into.select(flat, b, a);
-    const id ratio = into.binary(op::divide, minor, major);
-    const id scale = into.binary(op::add, major, into.binary(op::multiply, minor, ratio));
-    const id along = into.binary(op::add, first, into.binary(op::multiply, second, ratio));
-    const id across = into.binary(op::subtract, second, into.binary(op::multiply, first, ratio));
-    return {into.binary(op::divide, along, scale),
-            into.binary(op::divide, into.select(flat, across, into.unary(op::negate, across)), scale)};
-}
-
 // A real operand acts on the parts alone, as in <complex>: `z * 2` has no `0 * infinity` in it.
 std::vector<id> complex_parts(recorder& into, op kind, id left, id right, ir::type_ref type) {
     const auto real_part = [&](id z) {
@@ -61,7 +46,6 @@ std::vector<id> complex_parts(recorder& into, op kind, id left, id right, ir::ty
         return {with(a, c), d == ir::none ? b : with(b, d)};
     }
     if (d == ir::none) return {with(a, c), with(b, c)};
-    if (kind == op::divide) return quotient(into, a, b == ir::none ? into.zero(type->part(0)) : b, c, d);
     if (b == ir::none) return {with(a, c), with(a, d)};
     const id ac = with(a, c), bd = with(b, d), ad = with(a, d), bc = with(b, c);
     return {into.binary(op::subtract, ac, bd), into.binary(op::add, ad, bc)};
@@ -97,6 +81,8 @@ id convert_any(recorder& into, id value, ir::type_ref to) {
 
 id aggregate_binary(recorder& into, op kind, id left, id right) {
     const ir::type_ref type = into.type_of(into.type_of(left)->is_aggregate() ? left : right);
+    if (kind == op::divide && into.type_of(right) == type)
+        return complex_quotient(into, convert_any(into, left, type), right);
     if (!ir::is_comparison(kind)) return into.compose(type, complex_parts(into, kind, left, right, type));
     left = convert_any(into, left, type);
     right = convert_any(into, right, type);

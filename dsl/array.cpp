@@ -18,6 +18,15 @@ bool are_global_ids(const ir::tree& within, const std::vector<ir::id>& indices) 
     return true;
 }
 
+void declare_private(recorder& into, int memory, const void* each) {
+    into.add({.kind = ir::op::declare, .memory = memory});
+    const ir::memory& m = into.built.memory_at(memory);
+    if (each == nullptr || ir::is_zero(m.element, static_cast<const std::byte*>(each))) return;
+    const ir::id first_value = into.read({m.element, {}, each});
+    into.count(into.integer(0), into.integer(m.fixed_size()),
+               [&](ir::id k) { into.store(into.element(memory, k), first_value); });
+}
+
 }  // namespace
 
 ref record_element(ref array, ir::indexing how, std::initializer_list<operand> indices, location where) {
@@ -88,10 +97,10 @@ ref record_array(ir::space space, ir::type_ref element, std::initializer_list<wh
         bytes *= extent.value;
         made.extents.push_back(extent.value);
     }
-    if (contents != nullptr)
+    if (contents != nullptr && !is_private)
         made.contents.assign(static_cast<const std::byte*>(contents), static_cast<const std::byte*>(contents) + bytes);
     const int memory = into.add_memory(std::move(made));
-    if (is_private) into.add({.kind = ir::op::declare, .memory = memory});
+    if (is_private) declare_private(into, memory, contents);
     return into.value(into.array(memory));
 }
 

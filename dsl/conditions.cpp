@@ -20,14 +20,14 @@ class operand_sorter {
 public:
     enum owner : std::uint8_t { nobody, test, first, second };
 
-    operand_sorter(const ir::tree& within, const std::vector<id>& traced)
-        : tree_(within), traced_(traced), parents_(traced.size()), owners_(traced.size(), nobody) {
+    operand_sorter(const recorder& within, const std::vector<id>& traced)
+        : tree_(within.built), assignments_read_(within.assignments_read), traced_(traced), parents_(traced.size()), owners_(traced.size(), nobody) {
         std::iota(parents_.begin(), parents_.end(), 0);
         for (std::size_t i = 0; i < traced.size(); ++i) {
             positions_.emplace(traced[i], i);
             join_uses(traced[i], i);
             for (const ir::block& inner : within[traced[i]].blocks)
-                within.walk(inner, [&](id nested) {
+                tree_.walk(inner, [&](id nested) {
                     positions_.emplace(nested, i);
                     join_uses(nested, i);
                 });
@@ -35,7 +35,7 @@ public:
     }
 
     void claim(ref result, owner by) {
-        for (const id root : {result.value, result.place})
+        for (const id root : {result.value, result.place, result.assigned})
             if (const auto found = positions_.find(root); found != positions_.end()) {
                 owner& current = owners_[leader(found->second)];
                 current = current == nobody || current == by ? by : test;
@@ -74,6 +74,7 @@ private:
         };
         for (const id used : n.operands) join_node(used);
         for (const ir::block& inner : n.blocks) join_node(inner.result);
+        if (const auto found = assignments_read_.find(user); found != assignments_read_.end()) join_node(found->second);
         if (n.kind == op::declare) declared_.emplace(n.memory, position);
         if (n.memory == ir::none) return;
         if (const auto found = declared_.find(tree_.storage_of(n.memory)); found != declared_.end())
@@ -86,6 +87,7 @@ private:
     }
 
     const ir::tree& tree_;
+    const std::unordered_map<id, id>& assignments_read_;
     const std::vector<id>& traced_;
     std::unordered_map<id, std::size_t> positions_;
     std::unordered_map<int, std::size_t> declared_;
@@ -127,7 +129,7 @@ ref record_choice(const condition& which, mark start, const alternative& if_true
     if (if_true.bare || if_false.bare) {
         // GCC traces arguments from the last, and Clang from the first.
         const std::vector<id> traced = into.take_from(std::min(start.position, which.after.position));
-        operand_sorter sorter(into.built, traced);
+        operand_sorter sorter(into, traced);
         sorter.claim(which.value, operand_sorter::test);
         sorter.claim(if_true.traced, operand_sorter::first);
         sorter.claim(if_false.traced, operand_sorter::second);

@@ -26,6 +26,14 @@ void add_block(recorder& into, id branch, ir::block added) {
     into.built[branch].blocks.push_back(std::move(added));
 }
 
+ir::block record_arm(recorder& into, callback<void()> body, location where) {
+    ir::block recorded = into.enclose(body);
+    if (recorded.nodes.empty())
+        recorder::warn("a branch has an empty body", where,
+                       "A native return only leaves the lambda: write return_() to end the item.");
+    return recorded;
+}
+
 /// Records `body` with the given number of loops around it for `break_` to leave.
 template <class Fill>
 ir::block with_loops(recorder& into, int loops, const Fill& body) {
@@ -35,13 +43,28 @@ ir::block with_loops(recorder& into, int loops, const Fill& body) {
     return recorded;
 }
 
+/// A narrow variable counts in a type that also holds its step.
+ir::type_ref counting_type(const recorder& into, ir::type_ref variable, id step) {
+    const ir::type_ref given = into.type_of(step);
+    const std::optional<std::int64_t> known = into.known(step);
+    const bool fits = known ? *known <= INT32_MAX && *known > INT32_MIN && (given->is_signed || *known > 0)
+                            : given->size < 4 || given == ir::int_type() || given == variable;
+    return variable->size == 8 || fits ? variable : ir::long_type();
+}
+
+/// Whether an unsigned step might, as a signed number of the counter's size.
+bool may_seem_negative(const recorder& into, id step, ir::type_ref counting) {
+    const ir::type_ref given = into.type_of(step);
+    return !given->is_signed && given->size == counting->size && into.known(step).value_or(-1) < 0;
+}
+
 }  // namespace
 
 ref record_branch(const condition& test, callback<void()> body) {
     recorder& into = recorder::active(test.where);
     const ir::block condition{{}, into.read(test.value)};
     return into.value(
-        into.add_nesting({.kind = op::branch, .where = test.where, .blocks = {condition, into.enclose(body)}}));
+        into.add_nesting({.kind = op::branch, .where = test.where, .blocks = {condition, record_arm(into, body, test.where)}}));
 }
 
 void record_else_if(ref branch, const condition& test, callback<void()> body) {
@@ -52,7 +75,7 @@ void record_else_if(ref branch, const condition& test, callback<void()> body) {
         into.current() = std::move(traced);
         return into.read(test.value);
     }));
-    add_block(into, chain, into.enclose(body));
+    add_block(into, chain, record_arm(into, body, test.where));
 }
 
 void record_else(ref branch, callback<void()> body) {
@@ -60,14 +83,18 @@ void record_else(ref branch, callback<void()> body) {
     const id chain = into.read(branch);
     if (!traced_since(into, chain).empty())
         into.refuse("something is traced between an if_ and its else_", "Chain them in one expression.");
-    add_block(into, chain, into.enclose(body));
+    add_block(into, chain, record_arm(into, body, into[chain].where));
 }
 
 void record_while(callback<ref()> test, callback<void()> body, location where) {
     recorder& into = recorder::active(where);
+    // The condition is part of each round.
+    into.handles.enter();
+    into.handles.repeats();
     ir::block condition = with_loops(into, 0, [&] { return into.read(test()); });
-    into.add_nesting(
-        {.kind = op::while_loop, .where = where, .blocks = {std::move(condition), with_loops(into, 1, body)}});
+    ir::block round = with_loops(into, 1, body);
+    if (!into.handles.leave()) into.defer_changed_handle();
+    into.add_nesting({.kind = op::while_loop, .where = where, .blocks = {std::move(condition), std::move(round)}});
 }
 
 void record_jump(op kind, location where) {
@@ -78,6 +105,7 @@ void record_jump(op kind, location where) {
             "A native for is unrolled while quoting: write `for (auto k : loop(n))`, or use return_.");
     if (kind == op::return_ && into.frames.back().result != nullptr)
         into.refuse("return_ has no value, but its device_function returns one", "Write return_(value).");
+    if (kind != op::return_) into.handles.note_jump();
     into.statement(kind, where);
 }
 
@@ -94,12 +122,19 @@ loop_bounds record_bounds(const operand& first, const operand& last, const opera
     recorder& into = recorder::active(where);
     const id from = into.read(first, type), to = into.read(last, type), by = into.read(step);
     if (into.known(by) == 0) into.refuse("the step of a loop is 0", "Give it a positive or a negative step.");
-    // A narrow variable counts in a type that also holds its step.
-    const std::int64_t size = into.known(by).value_or(step.type->size == 8 ? INT64_MAX : 0);
-    ir::type_ref counting = ir::common_type(type, type);
-    if (counting->size < 8 && (size > INT32_MAX || size <= INT32_MIN)) counting = ir::long_type();
-    return {into.value(into.convert(from, counting)), into.value(into.convert(to, counting)),
-            into.value(into.convert(by, ir::integer_type(counting->size, true))), where};
+    const ir::type_ref counting = counting_type(into, ir::common_type(type, type), by);
+    const id start = into.convert(from, counting), end = into.convert(to, counting);
+    if (!may_seem_negative(into, by, counting))
+        return {into.value(start), into.value(end), into.value(into.convert(by, ir::integer_type(counting->size, true))),
+                where};
+    if (counting->is_signed) {
+        // Half the type's range is past the end of any narrower variable's loop.
+        const id longest = into.integer(step.type, type->size < 8 ? INT64_MAX / 2 : INT64_MAX);
+        const id cut = into.call(ir::builtin::min, step.type, {by, longest});
+        return {into.value(start), into.value(end), into.value(into.convert(cut, counting)), where};
+    }
+    const id moves = into.binary(op::not_equal, by, into.integer(0));
+    return {into.value(start), into.value(into.select(moves, end, start)), into.value(by), where};
 }
 
 loop_pass::loop_pass(const loop_bounds& bounds, ir::type_ref type)
@@ -107,6 +142,7 @@ loop_pass::loop_pass(const loop_bounds& bounds, ir::type_ref type)
     recorder& into = recorder::active(bounds.where);
     const ir::type_ref counting = into.type_of(into.read(bounds.first));
     depth_ = into.enter();
+    into.handles.repeats();
     ++into.frames.back().loops;
     counter_ = into.value(into.convert(into.add({.kind = op::counter, .type = counting}), type));
 }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <mutex>
+#include <set>
 #include <utility>
 
 namespace quoth::detail {
@@ -53,6 +55,20 @@ void recorder::defer(std::string what, location where, std::string remedy) {
     if (!deferred_) deferred_ = {std::move(what), where, std::move(remedy)};
 }
 
+void recorder::defer_changed_handle() {
+    defer("an array handle is assigned or swapped in a loop, branch or device_function, and used after that", latest_,
+          "Which array it names is decided once, while quoting. Index one array with a var that holds an offset, do "
+          "two steps in each round, or swap the buffers between launches.");
+}
+
+void recorder::warn(std::string_view what, location where, std::string_view remedy) {
+    static auto* const lock = new std::mutex;
+    static auto* const warned = new std::set<std::pair<std::string, std::uint_least32_t>>;
+    const std::lock_guard guard(*lock);
+    if (warned->emplace(where.file_name(), where.line()).second)
+        fmt::print(stderr, "quoth: {} ({}). {}\n", what, describe(where), remedy);
+}
+
 recorder::node_state& recorder::state(ir::id node) {
     states_.resize(built.nodes.size());
     return states_[static_cast<std::size_t>(node)];
@@ -87,7 +103,11 @@ ir::id recorder::part(ir::id whole, std::uint32_t offset, ir::type_ref wanted) {
 
 ir::id recorder::read(const operand& from) {
     if (from.host != nullptr) return literal(from.type, static_cast<const std::byte*>(from.host));
-    if (from.symbolic.value == ir::none) return load(place(from));
+    if (from.symbolic.value == ir::none) {
+        const ir::id loaded = load(place(from));
+        if (from.symbolic.assigned != ir::none) assignments_read[loaded] = from.symbolic.assigned;
+        return loaded;
+    }
     check_scope(from.symbolic, from.symbolic.value);
     return part(from.symbolic.value, from.symbolic.offset, from.type);
 }
@@ -109,10 +129,12 @@ int recorder::memory_of(ref array) { return built[read(array)].memory; }
 std::size_t recorder::enter() {
     if (depth() > max_nesting) check_nesting(ir::none, {});
     open();
+    handles.enter();
     return depth() - 1;
 }
 
 ir::block recorder::leave(ir::id result) {
+    if (!handles.leave()) defer_changed_handle();
     active();
     for (const ir::id each : current()) state(each).out_of_scope = true;
     return close(result);
@@ -149,6 +171,7 @@ ir::id recorder::add_nesting(ir::node made) {
 void recorder::roll_back(ir::id first) {
     const auto kept = static_cast<std::size_t>(first);
     rolled_back_ += built.nodes.size() - kept;
+    for (std::size_t i = kept; i < built.nodes.size(); ++i) assignments_read.erase(static_cast<ir::id>(i));
     built.nodes.truncate(kept);
     states_.resize(kept);
 }

@@ -1,10 +1,15 @@
 #pragma once
 
+#include "dsl/call_log.hpp"
+#include "dsl/handle_log.hpp"
+
 #include <quoth/dsl/detail/recording.hpp>
 #include <quoth/ir/detail/builder.hpp>
 
 #include <exception>
+#include <memory_resource>
 #include <string>
+#include <unordered_map>
 
 namespace quoth::detail {
 
@@ -29,6 +34,9 @@ public:
     [[noreturn]] void refuse(std::string_view what, std::string_view remedy) const;
     /// Notes a mistake that was seen where nothing may be thrown. The next operation throws it.
     void defer(std::string what, location where, std::string remedy);
+    void defer_changed_handle();
+    /// Prints what is probably a mistake, once for each line of the user's.
+    static void warn(std::string_view what, location where, std::string_view remedy);
 
     [[nodiscard]] std::uint32_t serial() const { return serial_; }
     [[nodiscard]] ref value(ir::id node) const { return {serial_, node}; }
@@ -77,7 +85,13 @@ public:
         int loops = 0;
     };
     std::vector<frame> frames{{}};
-    std::vector<std::string> fingerprints;  ///< Of each function of the tree.
+    std::unordered_map<std::string, std::size_t> functions_by_fingerprint;
+    call_log calls;
+    handle_log handles;
+    /// For each load through the result of an assignment, the value that was assigned.
+    std::unordered_map<ir::id, ir::id> assignments_read;
+    /// Holds what must last as long as the trace, and needs no destructor.
+    std::pmr::monotonic_buffer_resource arena;
 
     /// Forgets the nodes from `first` on, which nothing refers to.
     void roll_back(ir::id first);
@@ -106,6 +120,8 @@ private:
 
 /// `value`, converted as C++ converts it, complex numbers and tuples included.
 ir::id convert_any(recorder& into, ir::id value, ir::type_ref to);
+/// `left / right`, of one complex type.
+ir::id complex_quotient(recorder& into, ir::id left, ir::id right);
 /// Arithmetic on complex numbers, and comparison of them and of tuples and arrays.
 ir::id aggregate_binary(recorder& into, ir::op kind, ir::id left, ir::id right);
 

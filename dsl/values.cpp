@@ -1,6 +1,10 @@
 // Records what is done with values and variables.
 #include "dsl/recorder.hpp"
 
+#include <quoth/dsl/values.hpp>
+
+#include <fmt/core.h>
+
 namespace quoth::detail {
 namespace {
 
@@ -13,6 +17,16 @@ ir::id apply(recorder& into, ir::op kind, ir::id left, ir::id right, location wh
 }  // namespace
 
 mark here() { return {recorder::active().current().size()}; }
+
+void refuse_own_operator() {
+    recorder::active().refuse("an enum has an operator of its own here, which takes host values and cannot be traced",
+                              "Write it as a function of val<T>, or convert the operands with cast<int>(x).");
+}
+
+void warn_of_narrowing(double given, ir::type_ref to, location where) {
+    recorder::warn(fmt::format("the host value {} does not fit a symbolic {}, and is converted", given, to->name), where,
+                   "As an arm of ?: it is not widened as in C++: write cond, or else cast it to say that this is meant.");
+}
 
 ref snapshot(ref from, ir::type_ref type) {
     if (from.value != ir::none || from.place == ir::none) return {from.trace, from.value, ir::none, from.offset};
@@ -85,7 +99,8 @@ ref record_variable(const operand& first_value) {
     return into.element_of(into.variable(into.read(first_value)), ir::none);
 }
 
-ref record_variable(ir::type_ref type) {
+ref record_variable(ir::type_ref type, const void* first_value) {
+    if (first_value != nullptr) return record_variable({type, {}, first_value});
     recorder& into = recorder::active();
     return into.element_of(into.variable(into.zero(type)), ir::none);
 }
@@ -98,14 +113,16 @@ ref record_store(const operand& target, const operand& value) {
     return into.element_of(place, stored);
 }
 
+void* allocate_for_trace(std::size_t bytes) { return recorder::active().arena.allocate(bytes); }
+
 update record_update(ir::op kind, const operand& target, const operand& change, location where) {
     recorder& into = recorder::active(where);
     const ir::id right = into.read(change);
     const ir::id place = into.place(target);
-    const ir::id before = into.load(place);
+    const ir::id before = into.read({target.type, {into.serial(), ir::none, place, 0, target.symbolic.assigned}});
     const ir::id after = convert_any(into, apply(into, kind, before, right, where), target.type);
     into.store(place, after);
-    return {into.value(before), into.element_of(place, after)};
+    return {into.value(before), {into.serial(), ir::none, place, 0, after}};
 }
 
 }  // namespace quoth::detail

@@ -1,3 +1,5 @@
+#include "codegen/analysis/passes.hpp"
+
 #include <quoth/codegen/detail/facts.hpp>
 
 #include <algorithm>
@@ -25,6 +27,7 @@ public:
         }
         for (const int memory : reached_) count_bytes(tree_.memory_at(memory));
         found_.observes_groups = found_.observes_groups || tree_.required_items() != 0;
+        found_.private_bytes = std::max(private_bytes_of(tree_), found_.declared_private_bytes);
         return found_;
     }
 
@@ -38,7 +41,7 @@ private:
         if (m.sizing != ir::sizing::fixed) return;
         (m.space == ir::space::local      ? found_.local_bytes
          : m.space == ir::space::constant ? found_.constant_bytes
-                                          : found_.private_bytes) += bytes;
+                                          : found_.declared_private_bytes) += bytes;
     }
 
     void survey(const ir::function& f, bool is_kernel) {
@@ -81,7 +84,7 @@ private:
         switch (n.kind) {
             case op::query: return ask(n);
             case op::call: return call(n, always);
-            case op::variable: found_.private_bytes += n.type->is_aggregate() ? n.type->size : 0; return;
+            case op::variable: found_.declared_private_bytes += n.type->is_aggregate() ? n.type->size : 0; return;
             case op::count_loop:
             case op::while_loop: found_.has_loops = true; return;
             case op::return_: may_have_left_ = true; return;

@@ -61,6 +61,7 @@ bool last_step_may_overflow(const ir::node& bound, const loop_step& step) {
 
 ir::stepping stepping_of(const ir::tree& kernel, const ir::node& loop, bool wide_sizes) {
     const id bound = loop.operands[1], step = loop.operands[2];
+    if (!kernel[step].type->is_signed) return ir::stepping::ascending;
     if (!is_positive(kernel, step)) return ir::stepping::unknown;
     const bool sum_fits = fits_half_an_int(kernel, bound, wide_sizes) && fits_half_an_int(kernel, step, wide_sizes);
     return sum_fits ? ir::stepping::cannot_overflow : ir::stepping::ascending;
@@ -70,6 +71,8 @@ loop_step step_of(const ir::tree& lowered, const ir::node& loop) {
     using enum loop_step::direction;
     const ir::node &bound = lowered[loop.operands[1]], &step = lowered[loop.operands[2]];
     const auto known = loop.as<ir::stepping>();
+    // Its bounds leave no round if it is 0.
+    if (!step.type->is_signed) return {.goes = up, .may_overflow = true};
     loop_step found;
     if (step.kind != op::constant)
         found = {.goes = known == ir::stepping::unknown ? by_sign : up};

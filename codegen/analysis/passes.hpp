@@ -11,6 +11,9 @@ void prune(ir::tree& kernel);
 /// Replaces the load of a struct, an array or a vector by loads of the parts that are used. Takes a pruned tree.
 ir::tree narrow_loads(const ir::tree& kernel);
 
+/// An estimate of the private memory that an item of a pruned kernel takes.
+std::size_t private_bytes_of(const ir::tree& kernel);
+
 /// Raises a `trace_error` unless all items of a group, or subgroup, reach each collective operation together.
 void check_convergence(const ir::tree& kernel);
 

@@ -276,7 +276,7 @@ private:
         const std::string by = print_(loop.operands[2]);
         if (!step.may_overflow) return up ? fmt::format("{} += {}", k, by) : fmt::format("{0} = {0} + {1}", k, by);
         if (type->is_signed) return fmt::format("{0} = add_sat({0}, {1})", k, by);
-        // The step is signed even where the counter is not.
+        // The step may be signed where the counter is not.
         const std::string raised = fmt::format("add_sat({}, ({}){})", k, type->name, by);
         if (up) return k + " = " + raised;
         return fmt::format("{0} = {1} > 0 ? {2} : sub_sat({0}, abs({1}))", k, by, raised);

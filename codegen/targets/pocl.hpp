@@ -11,6 +11,7 @@ namespace quoth::detail::codegen {
 void lift_barriers(lowered_kernel& kernel, const compiler_quirks& quirks);
 
 /// Puts each loop that has no barrier under a test that always holds, but that seems to differ between items.
+/// Beside barriers, it also keeps the optimiser from knowing how often a loop goes round.
 void hide_loops(lowered_kernel& kernel, const compiler_quirks& quirks);
 
 /// Makes the loads of a kernel with barriers volatile, so that none can be repeated after its memory has changed.

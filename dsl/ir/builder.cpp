@@ -86,7 +86,7 @@ id builder::literal(type_ref type, const std::byte* bytes) {
         std::memcpy(&bits, bytes, type->size);
         return add(constant_node(type, type->is_floating() ? bits : extended(type, bits)));
     }
-    if (std::all_of(bytes, bytes + type->size, [](std::byte each) { return each == std::byte{}; })) return zero(type);
+    if (is_zero(type, bytes)) return zero(type);
     std::vector<id> parts(type->count);
     for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = literal(type->part(i), bytes + type->offset_of(i));
     return compose(type, std::move(parts));

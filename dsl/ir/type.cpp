@@ -1,4 +1,5 @@
 #include <quoth/ir/detail/type.hpp>
+#include <quoth/ir/error.hpp>
 
 #include <fmt/core.h>
 
@@ -25,6 +26,19 @@ type_ref intern(type described) {
 
 type_ref scalar(type_kind kind, const char* name, std::size_t bytes, bool is_signed) {
     return intern({.kind = kind, .name = name, .size = bytes, .align = bytes, .is_signed = is_signed});
+}
+
+void refuse_overlaps(const type& record) {
+    const field* before = nullptr;
+    for (const std::size_t i : parts_by_offset(&record)) {
+        const field& next = record.fields[i];
+        if (before != nullptr && before->offset + before->type->size > next.offset)
+            fail(failure::trace,
+                 fmt::format("the member {} of {} lies in the padding of {}, and OpenCL C has no such layout",
+                             next.name, record.name, before->name),
+                 {}, fmt::format("Remove [[no_unique_address]] from {}.", before->name));
+        before = &next;
+    }
 }
 
 type_ref promoted(type_ref scalar) { return !scalar->is_floating() && scalar->size < 4 ? int_type() : scalar; }
@@ -74,12 +88,14 @@ type_ref array_type(type_ref element, std::size_t count) {
 
 type_ref record_type(std::string name, std::vector<field> fields, std::size_t size, std::size_t align) {
     const std::size_t count = fields.size();
-    return intern({.kind = type_kind::record,
-                   .name = std::move(name),
-                   .size = size,
-                   .align = align,
-                   .count = count,
-                   .fields = std::move(fields)});
+    type made{.kind = type_kind::record,
+              .name = std::move(name),
+              .size = size,
+              .align = align,
+              .count = count,
+              .fields = std::move(fields)};
+    refuse_overlaps(made);
+    return intern(std::move(made));
 }
 
 type_ref shaped_like(type_ref shape, type_ref lane) {
@@ -109,6 +125,13 @@ bool is_packed(type_ref record) {
     return std::ranges::any_of(record->fields, [&](const field& each) {
         return each.offset % each.type->align != 0 || each.type->align > record->align;
     });
+}
+
+bool is_zero(type_ref type, const std::byte* bytes) {
+    if (std::all_of(bytes, bytes + type->size, [](std::byte each) { return each == std::byte{}; })) return true;
+    for (std::size_t i = 0; i < type->count; ++i)
+        if (!is_zero(type->part(i), bytes + type->offset_of(i))) return false;
+    return !type->is_scalar();
 }
 
 bool contains(type_ref whole, type_ref wanted) {

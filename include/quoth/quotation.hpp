@@ -2,6 +2,7 @@
 #pragma once
 
 #include <quoth/dsl/detail/trace.hpp>
+#include <quoth/ir/detail/lasting_ptr.hpp>
 
 #include <vector>
 
@@ -26,7 +27,7 @@ public:
     [[nodiscard]] const std::shared_ptr<const codegen::analysed_kernel>& kernel() const { return kernel_; }
 
 private:
-    std::shared_ptr<const codegen::analysed_kernel> kernel_;
+    lasting_ptr<const codegen::analysed_kernel> kernel_;
 };
 
 }  // namespace detail

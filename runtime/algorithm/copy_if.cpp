@@ -98,7 +98,8 @@ std::size_t copy_if(const any_view& in, const typed_buffer& out, const any_funct
     const operation test = work.accept(holds);
     if (out.size() < in.size())
         work.require_room(count_true(work, mapped_view(holds, nullptr, {in}, site.where)), out.size());
-    const std::size_t kept = in.size() == 0 ? 0 : copy_matches(work, in, out.flat(), test);
+    std::size_t kept = 0;
+    if (in.size() != 0) work.fit([&] { kept = copy_matches(work, in, out.flat(), test); });
     work.wait();
     return kept;
 }

@@ -33,11 +33,7 @@ void count_locally(const _1D& r, sweep pass, int room, const reader& in, const p
     for (auto b : loop(r.local_id(), bins, pass.group)) if_(own[b] != 0, [&] { atomic_add(counts[b], own[b]); });
 }
 
-}  // namespace
-
-event histogram(const any_view& in, const typed_buffer& counts, const call_site& site) {
-    job work("histogram", in, site);
-    work.separate(in, counts);
+void count_elements(job& work, const any_view& in, const typed_buffer& counts) {
     // Two sizes of table, and so two kernels: one that leaves room for several groups on a core, and the largest.
     constexpr std::size_t small_table = 1024;
     const std::size_t large_table = std::bit_floor(local_room(work.device()) / sizeof(std::uint32_t) - 1);
@@ -50,6 +46,14 @@ event histogram(const any_view& in, const typed_buffer& counts, const call_site&
                     counts.flat());
     else
         work.launch({"histogram", plan.range()}, count_globally, plan.pass, in, wide(n), counts.flat());
+}
+
+}  // namespace
+
+event histogram(const any_view& in, const typed_buffer& counts, const call_site& site) {
+    job work("histogram", in, site);
+    work.separate(in, counts);
+    work.fit([&] { count_elements(work, in, counts); });
     return work.finish();
 }
 

@@ -89,6 +89,7 @@ void transpose_by_squares(job& work, const any_view& in, const typed_buffer& out
     if (chosen.cooperates) {
         side = chosen.gpu.transpose_side;
         while (static_cast<std::size_t>(side * (side + 1)) * out.type->size > local_room(work.device()) / 2) side /= 2;
+        side = group_within(work.device(), side, 0);
         group = std::max(group_within(work.device(), std::min(chosen.gpu.transpose_group, side * side), 0), side);
     }
     const auto height = static_cast<std::size_t>(rows.extent), width = static_cast<std::size_t>(cols.extent);
@@ -148,7 +149,7 @@ event permute(const char* name, const any_view& in, const typed_buffer& out, std
     if (!agree(result, out.shape()))
         work.refuse(fmt::format("the result is {} but the output is {}", describe(result), describe(out.shape())),
                     "Permute its extents likewise.");
-    permute_elements(work, in, out.flat(), axes);
+    work.fit([&] { permute_elements(work, in, out.flat(), axes); });
     return work.finish();
 }
 

@@ -148,7 +148,7 @@ void reduce_rows(job& work, const any_view& in, const typed_buffer& out, const s
 std::size_t count_true(job& work, const any_view& tests) {
     constexpr std::int64_t none = 0;
     const typed_buffer count = work.result(type_of<std::int64_t>());
-    reduce_rows(work, tests, count, erase_value(none), operation::plus());
+    work.fit([&] { reduce_rows(work, tests, count, erase_value(none), operation::plus()); });
     return work.read_count(count);
 }
 
@@ -156,7 +156,7 @@ void reduce(const any_view& in, const typed_value& init, const any_function& op,
     job work("reduce", in, site);
     const operation combine = work.accept(op);
     const typed_buffer total = work.result(init.type);
-    reduce_rows(work, in, total, init, combine);
+    work.fit([&] { reduce_rows(work, in, total, init, combine); });
     work.read(total, result);
     work.wait();
 }
@@ -167,7 +167,7 @@ event reduce_into(const any_view& in, const typed_buffer& out, const typed_value
     work.separate(in, out);
     if (out.size() != 1)
         work.refuse(fmt::format("the output has {} elements", out.size()), "Pass a buffer or a slice of one.");
-    reduce_rows(work, in, out, init, work.accept(op));
+    work.fit([&] { reduce_rows(work, in, out, init, work.accept(op)); });
     return work.finish();
 }
 

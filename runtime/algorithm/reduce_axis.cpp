@@ -121,7 +121,7 @@ event reduce_axis(const any_view& in, const typed_buffer& out, int axis, const t
     if (!agree(left, out.shape()))
         work.refuse(fmt::format("the result is {} but the output is {}", describe(left), describe(out.shape())),
                     "Give the output the other extents.");
-    reduce_middle(work, in, out, given.extents.at(along), inner, init, combine);
+    work.fit([&] { reduce_middle(work, in, out, given.extents.at(along), inner, init, combine); });
     return work.finish();
 }
 

@@ -107,7 +107,7 @@ event scan(const char* name, const any_view& in, const typed_buffer& out, const 
     job work(name, in, site);
     work.separate(in, out, aliasing::same_elements);
     work.match(in.shape(), out.shape());
-    scan_elements(work, in, out, init, work.accept(op));
+    work.fit([&] { scan_elements(work, in, out, init, work.accept(op)); });
     return work.finish();
 }
 

@@ -76,7 +76,8 @@ std::size_t find_extreme(extreme wanted, const any_view& in, const any_function*
     job work(least ? "min_element" : "max_element", in, site);
     const operation order = less != nullptr ? work.accept(*less) : operation(is_lesser_number);
     const operation reversed = less != nullptr ? operation(is_greater_by, order) : operation(is_greater_number);
-    const std::size_t index = in.size() == 0 ? 0 : index_of_best(work, in, least ? order : reversed);
+    std::size_t index = 0;
+    if (in.size() != 0) work.fit([&] { index = index_of_best(work, in, least ? order : reversed); });
     work.wait();
     return index;
 }

@@ -109,7 +109,10 @@ std::string for_make(const fs::path& path) {
 }
 
 void save(const std::string& path, const std::string& text) {
-    if (!(std::ofstream(path, std::ios::binary) << text << std::flush))
+    std::ofstream file(path, std::ios::binary);
+    file << text;
+    file.close();
+    if (!file)
         fail(failure::argument,
              fmt::format("\"{}\" cannot be written: {}", path, std::generic_category().message(errno)), {},
              "Choose a file in a folder that exists and has room.");

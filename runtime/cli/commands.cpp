@@ -18,6 +18,9 @@ void list_devices() {
         fmt::print("     subgroups of {}, {}, {}\n", each.subgroup_size,
                    each.groups_progress ? "groups progress" : "no progress between groups",
                    each.has_tensor_cores ? "has matrix units" : "no matrix units");
+        if (!each.has_subnormals) fmt::print("     floats below 2^-126 may count as 0\n");
+        if (!each.state().has_compiler || !each.state().takes_our_language)
+            fmt::print("     cannot build kernels: it has no compiler for OpenCL C 1.2\n");
     }
     if (const std::string withheld = environment("QUOTH_WITHOUT"); !withheld.empty())
         fmt::print("QUOTH_WITHOUT={} applies to each.\n", withheld);

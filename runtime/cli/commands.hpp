@@ -21,6 +21,9 @@ struct bind_options {
     std::string depfile;  ///< Where to list, as a Make rule, the files that the header depends on.
 };
 
+/// Returns in a child process, which ends the command. This one waits, and throws if a driver crashes there.
+void go_on_in_child(const source_options& source);
+
 void list_devices();
 void show_cache(bool clear);
 void check_file(const source_options& source);

@@ -18,7 +18,9 @@ inline load_options options_of(const source_options& source) {
 /// Errors name no line, since the command's own would mean nothing to its user.
 inline program load(const source_options& source) {
     const provider on(source.device.empty() ? default_device() : choose_device(source.device, "", {}), {});
-    return on.load_file(source.file, options_of(source), {});
+    program built = on.load_file(source.file, options_of(source), {});
+    if (on.device().state().quirks.finishes_builds_late) (void)built.binary({});
+    return built;
 }
 
 }  // namespace quoth::detail::cli

@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 
 #include <iostream>
+#include <system_error>
 
 using namespace quoth::detail::cli;
 
@@ -35,6 +36,7 @@ int main(int argc, char** argv) try {
     cache->callback([&] { show_cache(clear->parsed()); });
 
     with_source(app.add_subcommand("check", "Build a file, and print the driver's log"), source)->callback([&] {
+        go_on_in_child(source);
         check_file(source);
     });
 
@@ -43,9 +45,14 @@ int main(int argc, char** argv) try {
     CLI::Option* output = bind->add_option("-o,--output", binding.output, "The header; by default it is printed");
     bind->add_option("--namespace", binding.space, "Of the handles; by default sum_cl for sum.cl");
     bind->add_option("--depfile", binding.depfile, "Write a Make rule with what the header depends on")->needs(output);
-    bind->callback([&] { bind_file(source, binding); });
+    bind->callback([&] {
+        go_on_in_child(source);
+        bind_file(source, binding);
+    });
 
     CLI11_PARSE(app, argc, argv);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+        throw std::system_error(errno, std::generic_category(), "quoth cannot write its output");
 } catch (const std::exception& e) {
     std::cerr << e.what() << '\n';
     return 1;

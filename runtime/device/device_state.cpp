@@ -35,8 +35,16 @@ void describe_device(device& d, const cl::Device& native, const cl::Platform& pl
     std::istringstream words(trimmed(native.getInfo<CL_DEVICE_EXTENSIONS>()));
     d.extensions.assign(std::istream_iterator<std::string>(words), {});
     d.has_double = has_extension(d, "cl_khr_fp64");
+    d.has_subnormals = (native.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_DENORM) != 0;
     d.has_atomics64 =
         has_extension(d, "cl_khr_int64_base_atomics") && has_extension(d, "cl_khr_int64_extended_atomics");
+}
+
+/// The driver answers "OpenCL C 1.2", and then what it likes.
+version_number language_of(const cl::Device& native) {
+    constexpr std::string_view prefix = "OpenCL C ";
+    const std::string answer = native.getInfo<CL_DEVICE_OPENCL_C_VERSION>();
+    return answer.starts_with(prefix) ? parse_version(answer.substr(prefix.size())) : version_number{};
 }
 
 driver_identity identity_of(const device& described, const cl::Device& native) {
@@ -56,6 +64,9 @@ device_state::device_state(cl_device_id handle) : id(handle), described(*this) {
     const cl::Platform platform(native.getInfo<CL_DEVICE_PLATFORM>());
     describe_device(described, native, platform);
     is_cpu = described.type == device_type::cpu;
+    is_integrated = native.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE;
+    has_compiler = native.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != CL_FALSE;
+    takes_our_language = language_of(native) >= version_number{1, 2};
 
     const driver_identity who = identity_of(described, native);
     can = without(capabilities_of(who), environment("QUOTH_WITHOUT"));
@@ -94,6 +105,7 @@ std::string device_state::register_limit_flags(int count) const {
 }
 
 const device_state& state_of(cl_device_id handle) {
+    watch_for_forks();
     static auto* const lock = new std::mutex;
     static auto* const known = new std::deque<device_state>;
     const std::lock_guard guard(*lock);

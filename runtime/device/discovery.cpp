@@ -27,6 +27,7 @@ cl_int count_platforms(cl_uint& count) {
 }
 
 std::vector<const device_state*> discover() {
+    watch_for_forks();
     std::vector<const device_state*> found;
     cl_uint count = 0;
     if (count_platforms(count) != CL_SUCCESS) return found;
@@ -51,15 +52,21 @@ const std::vector<const device_state*>& discovered() {
 int tier_of(const device& of) {
     if (of.type == device_type::cpu) return 0;
     if (of.type == device_type::accelerator) return 1;
-    const bool integrated = cl::Device(of.state().id, true).getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE;
-    return integrated ? 2 : 3;
+    return of.state().is_integrated ? 2 : 3;
 }
 
-std::pair<int, std::size_t> merit(const device& of, device_order order) {
-    if (order == device_order::cores) return {0, of.cores};
-    if (order == device_order::memory) return {0, of.memory};
-    if (order == device_order::clock) return {0, of.clock};
-    return {tier_of(of), of.cores * of.clock};
+/// Likewise, and it counts before any order.
+int fitness_of(const device_state& of) {
+    if (!of.has_compiler || !of.takes_our_language) return 0;
+    return of.quirks.is_emulator ? 1 : 2;
+}
+
+std::tuple<int, int, std::size_t> merit(const device& of, device_order order) {
+    const int fitness = fitness_of(of.state());
+    if (order == device_order::cores) return {fitness, 0, of.cores};
+    if (order == device_order::memory) return {fitness, 0, of.memory};
+    if (order == device_order::clock) return {fitness, 0, of.clock};
+    return {fitness, tier_of(of), of.cores * of.clock};
 }
 
 device first_or_fail(const std::vector<device>& found, std::string_view wanted, location where) {

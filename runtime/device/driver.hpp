@@ -7,6 +7,7 @@
 #include <CL/opencl.hpp>
 
 #include "runtime/device/capabilities.hpp"
+#include "runtime/device/forks.hpp"
 
 #include <quoth/ir/error.hpp>
 #include <quoth/runtime/device.hpp>
@@ -23,6 +24,7 @@ inline void check(cl_int status, std::string_view doing, location where) {
 /// The `Handle` that `create(arguments..., &status)` makes.
 template <class Handle, class Create, class... Arguments>
 Handle created(std::string_view doing, location where, Create create, Arguments... arguments) {
+    refuse_if_forked(where);
     cl_int status = CL_SUCCESS;
     Handle made(create(arguments..., &status));
     check(status, doing, where);
@@ -50,6 +52,9 @@ struct device_state {
     bool rounds_division = false;
     bool out_of_order = false;
     bool is_cpu = false;
+    bool is_integrated = false;  ///< It shares the host's memory.
+    bool has_compiler = false;
+    bool takes_our_language = false;  ///< OpenCL C 1.2.
     std::string identity;  ///< Tells apart all that could make a binary unfit.
     /// `clCreateBufferNV`, if the device has it. It can place a buffer in the host's memory.
     cl_mem (*create_on_host)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*) = nullptr;

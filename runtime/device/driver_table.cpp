@@ -10,6 +10,10 @@ namespace {
 constexpr driver_range nvidia{.platform = "NVIDIA CUDA"};
 constexpr driver_range nvidia_from_volta{.platform = nvidia.platform, .architecture_from = {7, 0}};
 constexpr driver_range nvidia_from_ampere{.platform = nvidia.platform, .architecture_from = {8, 0}};
+constexpr driver_range nvidia_a100{.platform = nvidia.platform, .architecture_from = {8, 0}, .architecture_before = {8, 1}};
+constexpr driver_range nvidia_h100_b200{.platform = nvidia.platform, .architecture_from = {9, 0}, .architecture_before = {11, 0}};
+constexpr driver_range rocm{.platform = "AMD Accelerated Parallel Processing", .type = device_type::gpu};
+constexpr driver_range fpga_emulator{.platform = "Intel(R) FPGA Emulation Platform for OpenCL(TM)"};
 constexpr driver_range rusticl{.platform = "rusticl"};
 constexpr driver_range llvmpipe{.platform = rusticl.platform, .type = device_type::cpu};
 constexpr driver_range pocl{.platform = "Portable Computing Language"};
@@ -25,24 +29,27 @@ struct capability_row {
     capabilities can;
 };
 
+constexpr capabilities with_warps(bool matrix_units, bool fast_matrix_units) {
+    return {.subgroup_size = 32,
+            .groups_progress = true,
+            .matrix_units = matrix_units,
+            .fast_matrix_units = fast_matrix_units,
+            .dialect = codegen::dialect::ptx,
+            .wide_loads = true,
+            .register_limit = nvidia_register_limit};
+}
+
 /// The first row that contains a device gives its capabilities. With none, it has only OpenCL 1.2.
 constexpr capability_row capability_rows[] = {
-    // Tensor cores take TF32 from Ampere on.
-    {nvidia_from_ampere,
-     {.subgroup_size = 32,
-      .groups_progress = true,
-      .matrix_units = true,
-      .dialect = codegen::dialect::ptx,
-      .wide_loads = true,
-      .register_limit = nvidia_register_limit}},
+    // Tensor cores take TF32 from Ampere on. On the chips made for graphics that is at most twice as fast as FP32.
+    {nvidia_a100, with_warps(true, true)},
+    {nvidia_h100_b200, with_warps(true, true)},
+    {nvidia_from_ampere, with_warps(true, false)},
     // Acquire, release and `match` are in PTX from Volta on.
-    {nvidia_from_volta,
-     {.subgroup_size = 32,
-      .groups_progress = true,
-      .dialect = codegen::dialect::ptx,
-      .wide_loads = true,
-      .register_limit = nvidia_register_limit}},
-    {nvidia, {.register_limit = nvidia_register_limit}},
+    {nvidia_from_volta, with_warps(false, false)},
+    {nvidia, {.dialect = codegen::dialect::early_ptx, .register_limit = nvidia_register_limit}},
+    // Its compiler's limit for gfx906 and gfx1030.
+    {rocm, {.dialect = codegen::dialect::amdgcn, .private_bytes = 131'056}},
     // It runs a group's items in the lanes of its vectors, as a GPU does.
     {llvmpipe, {}},
     {any_cpu, {.runs_items_in_turn = true}},
@@ -66,6 +73,7 @@ constexpr quirk_row quirk_rows[] = {
     // Seen in PoCL 3.1 and 7.1.
     {pocl, &driver_quirks::miscompiles_conditional_barriers},     // Even in kernels of five lines.
     {pocl, &driver_quirks::adds_barriers_beside_others},  // They are conditional ones.
+    {pocl, &driver_quirks::finishes_builds_late},  // That is when 3.1 crashes on recursion.
     {pocl_from_7, &driver_quirks::adds_barriers_anywhere},  // Nested loops hang, or give wrong results.
     {pocl_from_7, &driver_quirks::repeats_loads_after_barriers},  // 3.1, 5.0 and 6.0 keep the value.
 
@@ -90,6 +98,10 @@ constexpr quirk_row quirk_rows[] = {
     {llvmpipe, &driver_quirks::folds_real_zero_as_integer},  // NaN times a constant 0 is 0.
     {llvmpipe, &driver_quirks::understates_group_limit},     // It says 32, even for a kernel that requires more.
 
+    // Read in ROCm's source and Intel's manual, and not seen.
+    {rocm, &driver_quirks::counts_items_in_32_bits},  // The launch fails with CL_INVALID_GLOBAL_WORK_SIZE.
+    {fpga_emulator, &driver_quirks::is_emulator},  // It calls itself an accelerator.
+
     // Seen in Oclgrind 21.10.
     {oclgrind, &driver_quirks::saturates_nan},     // `convert_int_sat(NAN)` is not 0.
     {oclgrind, &driver_quirks::unusable_at_exit},  // It has freed its own state, and a call corrupts the heap.
@@ -108,7 +120,7 @@ version_number parse_version(std::string_view text) {
 
 bool driver_range::contains(const driver_identity& who) const {
     return (platform.empty() || platform == who.platform) && (type == device_type::any || type == who.type) &&
-           who.architecture >= architecture_from && who.driver >= driver_from && who.driver < driver_before;
+           who.architecture >= architecture_from && who.architecture < architecture_before && who.driver >= driver_from && who.driver < driver_before;
 }
 
 capabilities capabilities_of(const driver_identity& who) {

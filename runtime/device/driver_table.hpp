@@ -29,6 +29,7 @@ struct driver_range {
     std::string_view platform{};
     device_type type = device_type::any;
     version_number architecture_from{};
+    version_number architecture_before{INT_MAX, 0};
     version_number driver_from{};
     version_number driver_before{INT_MAX, 0};
 

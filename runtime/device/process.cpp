@@ -31,12 +31,14 @@ std::vector<std::shared_ptr<provider_state>> live_providers() {
 }
 
 void drain_all() {
+    if (is_forked()) return;
     for (const auto& each : live_providers())
         if (!each->device.quirks.unusable_at_exit) each->drain();
 }
 
 // Registered with the first provider, so it runs after the destructors of all globals that were made from one.
 void shut_down() {
+    if (is_forked()) return;
     drain_all();
     for (const auto& each : live_providers())
         if (const memory_usage left = provider(each).memory_report(); left.allocations != 0 && checks_everything())

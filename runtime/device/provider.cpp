@@ -7,20 +7,29 @@ namespace quoth {
 namespace detail {
 namespace {
 
-// Timing costs a few percent of an empty launch, and lets a profiler start at any moment.
-cl::CommandQueue create_queue(const cl::Context& context, const device_state& device, bool out_of_order,
+// Timing costs a few percent of an empty launch, and lets a profiler start at any moment. A device without timestamps
+// refuses it, whatever it says of its queues.
+cl::CommandQueue create_queue(const cl::Context& context, const device_state& device, const queue_options& options,
                               location where) {
-    cl_command_queue_properties properties = CL_QUEUE_PROFILING_ENABLE;
-    if (out_of_order && device.out_of_order) properties |= CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-    return created<cl::CommandQueue>("making a queue", where, clCreateCommandQueue, context(), device.id, properties);
+    refuse_if_forked(where);
+    const cl_command_queue_properties order =
+        options.out_of_order && device.out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0;
+    cl_int status = CL_SUCCESS;
+    cl::CommandQueue timed(clCreateCommandQueue(context(), device.id, order | CL_QUEUE_PROFILING_ENABLE, &status));
+    if (status != CL_INVALID_QUEUE_PROPERTIES && status != CL_INVALID_VALUE)
+        return check(status, "making a queue", where), timed;
+    if (options.profiling)
+        fail(failure::device, fmt::format("{} cannot time its commands", device.described.name), where,
+             "Make the queue without profiling, and time it with the host's clock.", status);
+    return created<cl::CommandQueue>("making a queue", where, clCreateCommandQueue, context(), device.id, order);
 }
 
 std::shared_ptr<provider_state> open(const device& chosen, location where) {
     const device_state& device = chosen.state();
     auto context =
         created<cl::Context>("making a context", where, clCreateContext, nullptr, 1U, &device.id, nullptr, nullptr);
-    cl::CommandQueue queue = create_queue(context, device, false, where);
-    auto made = std::make_shared<provider_state>(device, std::move(context), std::move(queue), where);
+    cl::CommandQueue queue = create_queue(context, device, {}, where);
+    auto made = make_state<provider_state>(device, std::move(context), std::move(queue), where);
     enrol(made);
     return made;
 }
@@ -31,7 +40,7 @@ provider_state::provider_state(const device_state& on_device, cl::Context in_con
                                location where)
     : device(on_device),
       context(std::move(in_context)),
-      queue(std::make_shared<queue_state>(std::move(default_queue), where)) {
+      queue(make_state<queue_state>(std::move(default_queue), where)) {
     if (std::shared_ptr<command_log> traced = timeline_log(device)) {
         logs.push_back(std::move(traced));
         log_count = 1;
@@ -41,7 +50,7 @@ provider_state::provider_state(const device_state& on_device, cl::Context in_con
 provider_state::~provider_state() { drain(); }
 
 std::shared_ptr<queue_state> provider_state::add_queue(const queue_options& options, location where) {
-    auto made = std::make_shared<queue_state>(create_queue(context, device, options.out_of_order, where), where);
+    auto made = make_state<queue_state>(create_queue(context, device, options, where), where);
     const std::lock_guard guard(lock);
     // A queue without a handle is forgotten once a marker says that its work is done.
     std::erase_if(other_queues, [&](const std::shared_ptr<queue_state>& each) {
@@ -59,7 +68,7 @@ cl::CommandQueue provider_state::service_queue(location where) {
     std::unique_lock guard(lock);
     if (service() != nullptr) return service;
     guard.unlock();
-    const cl::CommandQueue made = create_queue(context, device, false, where);
+    const cl::CommandQueue made = create_queue(context, device, {}, where);
     guard.lock();
     return service = made;
 }
@@ -84,6 +93,7 @@ void provider_state::drain() {
 }
 
 void provider_state::keep_until_idle(std::shared_ptr<void> object) {
+    if (is_forked()) return;
     retired entry{{}, std::move(object)};
     for (const cl::CommandQueue& each : live_queues()) {
         if (clEnqueueMarkerWithWaitList(each(), 0, nullptr, &entry.after.emplace_back()()) == CL_SUCCESS) {
@@ -131,7 +141,7 @@ queue provider::make_queue(const queue_options& options, location where) const {
 }
 
 event provider::make_event(location where) const {
-    auto gate = std::make_shared<detail::event_state>();
+    auto gate = detail::make_state<detail::event_state>();
     gate->owner = state_;
     gate->last = detail::created<cl::Event>("making an event", where, clCreateUserEvent, state_->context());
     gate->from_host = true;
@@ -143,6 +153,7 @@ event provider::make_event(location where) const {
 }
 
 void provider::finish(location where) const {
+    detail::refuse_if_forked(where);
     for (const cl::CommandQueue& each : state_->live_queues())
         detail::check(state_->device.finish(each), "finishing a queue", where);
     const std::lock_guard guard(state_->lock);

@@ -2,6 +2,8 @@
 
 #include "runtime/launch/groups.hpp"
 
+#include <bit>
+
 namespace quoth::detail {
 namespace {
 
@@ -82,7 +84,7 @@ variant form_chooser::general() const {
             .contract = contracts_};
 }
 
-variant form_chooser::choose(launch_plan& plan, bool group_given, const resolved_list& arguments) const {
+variant form_chooser::choose(launch_plan& plan, bool group_given, std::size_t most_items, const resolved_list& arguments) const {
     const range_spec& range = plan.range;
     const std::size_t items = items_in(range.size, range.rank);
     const array_survey arrays = survey_arrays(arguments);
@@ -102,7 +104,7 @@ variant form_chooser::choose(launch_plan& plan, bool group_given, const resolved
     form.disjoint = are_disjoint(arguments);
     if (facts_.cooperative) return form;
     if (may_widen_ && !group_given && !range.padded) {
-        const tiling tiles = tiling_for(range, arguments);
+        const tiling tiles = tiling_for(range, most_items, arguments);
         if (pays(tiles, range.rank) && fits_device(tiles)) {
             widen(tiles, plan, form);
             return form;
@@ -140,12 +142,13 @@ bool form_chooser::is_flat(const range_spec& range, const resolved_list& argumen
     return true;
 }
 
-form_chooser::tiling form_chooser::tiling_for(const range_spec& range, const resolved_list& arguments) const {
+form_chooser::tiling form_chooser::tiling_for(const range_spec& range, std::size_t most_items, const resolved_list& arguments) const {
     const bool flat = is_flat(range, arguments);
     const std::size_t items = items_in(range.size, range.rank);
     const std::size_t row = flat ? items : range.size.at(static_cast<std::size_t>(range.rank - 1));
     if (device_.is_cpu) return {widening::blocked, 1, cpu_block, flat, items, row};
-    return {widening::strided, gpu_group, gpu_width, flat, items, row};
+    const auto group = static_cast<int>(std::min<std::size_t>(gpu_group, std::bit_floor(most_items)));
+    return {widening::strided, group, gpu_width, flat, items, row};
 }
 
 bool form_chooser::pays(const tiling& tiles, int rank) const {
@@ -160,7 +163,7 @@ bool form_chooser::pays(const tiling& tiles, int rank) const {
 // Drivers count groups in 32 bits.
 bool form_chooser::fits_device(const tiling& tiles) const {
     const std::size_t groups = tiles.items / tiles.row * tiles.tiles_in_row();
-    return static_cast<std::size_t>(tiles.group) <= device_.described.max_group_size && groups <= INT32_MAX;
+    return groups <= INT32_MAX;
 }
 
 void form_chooser::widen(const tiling& tiles, launch_plan& plan, variant& form) const {

@@ -25,7 +25,8 @@ public:
           kernel_(std::move(kernel)),
           facts_(kernel_->facts),
           options_(std::move(options)),
-          forms_(*this, *kernel_, options_, eager) {
+          forms_(*this, *kernel_, options_, eager),
+ is_algorithms_(!eager) {
         takes_lower_bounds = true;
         describe_parameters();
         check_requirements(*kernel_, on.device, where);
@@ -49,15 +50,15 @@ public:
             if (range.padded)
                 std::reverse_copy(made.grid.global.begin(), made.grid.global.begin() + range.rank, items.begin());
             check_footprint(*this, facts_, range, items, arguments, where);
-            made.program = &program_for(forms_.choose(made, asked.group[0] != 0, arguments), where);
-            if (items_in(made.grid.local, static_cast<int>(made.grid.rank)) <= made.program->max_group ||
-                made.program->form.group != 0)
-                break;
+            made.program = &program_for(forms_.choose(made, asked.group[0] != 0, limits.max_items, arguments), where);
+            if (items_in(made.grid.local, static_cast<int>(made.grid.rank)) <= made.program->max_group) break;
             // Its registers allow less than the device does.
             limits.max_items = made.program->max_group;
+            if (is_algorithms_ && (asked.group[0] != 0 || limits.required[0] != 0)) throw group_too_large{limits.max_items};
             range = asked;
             settle_group(*this, range, limits, where);
         }
+        require_countable(*this, made.grid, where);
         made.needs_staging = made.program->reports_faults;
         latest.store(made.program, std::memory_order_release);
         return made;
@@ -190,6 +191,7 @@ private:
     const codegen::facts& facts_;
     build_options options_;
     form_chooser forms_;
+    bool is_algorithms_;
     std::mutex lock_;
     std::vector<std::unique_ptr<kernel_program>> programs_;
 };
@@ -199,7 +201,7 @@ private:
 std::shared_ptr<kernel_state> make_generated_kernel(provider_state& provider,
                                                     std::shared_ptr<const codegen::analysed_kernel> kernel,
                                                     build_options options, bool eager, location where) {
-    return std::make_shared<generated_kernel>(provider, std::move(kernel), std::move(options), eager, where);
+    return make_state<generated_kernel>(provider, std::move(kernel), std::move(options), eager, where);
 }
 
 }  // namespace quoth::detail

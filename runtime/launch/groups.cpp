@@ -53,7 +53,7 @@ std::size_t items_in(const std::array<std::size_t, 3>& sizes, int rank) {
     return overflows ? SIZE_MAX : items;
 }
 
-std::size_t private_budget(const device_state& device) { return std::size_t{device.is_cpu ? 2U : 32U} << 20; }
+std::size_t private_budget(const device_state& device) { return std::size_t{device.is_cpu ? 4U : 32U} << 20; }
 
 void settle_group(const kernel_state& kernel, range_spec& range, const group_limits& limits, location where) {
     const device_state& device = kernel.provider.device;
@@ -106,6 +106,13 @@ grid grid_of(const range_spec& range) {
         made.global[rank - 1 - d] = (range.size[d] + range.group[d] - 1) / range.group[d] * range.group[d];
     }
     return made;
+}
+
+void require_countable(const kernel_state& kernel, const grid& items, location where) {
+    const std::size_t longest = std::ranges::max(items.global);
+    if (kernel.provider.device.quirks.counts_items_in_32_bits && longest > UINT32_MAX)
+        kernel.refuse(fmt::format("it takes {} work-items in one dimension, but the driver's limit is 2^32 - 1", longest),
+                      where, "Launch it on slices, use a range of two dimensions, or loop in the kernel.");
 }
 
 std::size_t local_argument_bytes(const kernel_state& kernel, const resolved_list& arguments) {

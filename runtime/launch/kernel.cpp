@@ -188,7 +188,7 @@ event any_kernel::launch(const range_spec& range, std::initializer_list<argument
 
 std::shared_ptr<launch_state> any_kernel::bind_erased(const range_spec& range,
                                                       std::initializer_list<argument> arguments, location where) const {
-    return std::make_shared<launch_state>(owner_, state_, range, arguments, where);
+    return make_state<launch_state>(owner_, state_, range, arguments, where);
 }
 
 launch_slot empty_slot() { return std::make_shared<std::shared_ptr<launch_state>>(); }
@@ -196,7 +196,7 @@ launch_slot empty_slot() { return std::make_shared<std::shared_ptr<launch_state>
 namespace {
 
 launch_state& prepared(const launch_slot& slot, location where) {
-    if (!slot || !*slot)
+    if (!*slot)
         fail(failure::argument, "run is called with nothing prepared", where,
              "Call prepare(range, args...) first; one that fails prepares nothing.");
     return **slot;

@@ -132,7 +132,13 @@ inline std::string describe(const std::array<std::size_t, 3>& sizes, int rank) {
 /// Whether two arrays of a launch share any byte.
 bool overlap(const resolved& a, std::size_t a_size, const resolved& b, std::size_t b_size);
 
-/// A kernel of `provider`, which must outlive it. Unless `eager`, its general program is built only when it is needed.
+/// Thrown to an algorithm whose kernel, once built, takes fewer items than it has planned for.
+struct group_too_large {
+    std::size_t most_items;
+};
+
+/// A kernel of `provider`, which must outlive it. Unless `eager`, it is an algorithm's: its general program is built
+/// only when it is needed, and a plan may throw `group_too_large`.
 std::shared_ptr<kernel_state> make_generated_kernel(provider_state& provider,
                                                     std::shared_ptr<const codegen::analysed_kernel> kernel,
                                                     build_options options, bool eager, location where);

@@ -35,6 +35,7 @@ public:
                           limits.required.begin());
         settle_group(*this, made.range, limits, where);
         made.grid = grid_of(made.range);
+        require_countable(*this, made.grid, where);
         for (std::size_t d = 0; d < rank; ++d) {
             if (asked.offset[d] < 0)
                 refuse("the range has a negative offset, which OpenCL C's ids cannot hold", where,
@@ -146,7 +147,7 @@ private:
 
 std::shared_ptr<kernel_state> make_loaded_kernel(const loaded_state& program, const kernel_description& kernel,
                                                  const std::vector<parameter_type>& parameters, location where) {
-    return std::make_shared<loaded_kernel>(program, kernel, parameters, where);
+    return make_state<loaded_kernel>(program, kernel, parameters, where);
 }
 
 }  // namespace quoth::detail

@@ -95,7 +95,7 @@ provider adopt(const cl::Context& context, const cl::Device& device, const cl::C
                     where);
     if (info<cl_device_id>(clGetCommandQueueInfo, queue(), CL_QUEUE_DEVICE, where) != device())
         fail(failure::argument, "the queue belongs to another device", where, "Adopt it with its own.");
-    auto made = std::make_shared<provider_state>(state_of(device()), context, queue, where);
+    auto made = make_state<provider_state>(state_of(device()), context, queue, where);
     if (!made->queue->in_order)
         fail(failure::argument, "a provider's default queue must be in order", where, "Adopt one that is.");
     enrol(made);
@@ -105,7 +105,7 @@ provider adopt(const cl::Context& context, const cl::Device& device, const cl::C
 event adopt(const provider& owner, const cl::Event& existing, detail::location where) {
     detail::require_context(detail::info<cl_context>(clGetEventInfo, existing(), CL_EVENT_CONTEXT, where),
                             owner.state()->context(), "event", where);
-    auto state = std::make_shared<detail::event_state>();
+    auto state = detail::make_state<detail::event_state>();
     state->owner = owner.state();
     state->first = state->last = existing;
     return event(std::move(state));

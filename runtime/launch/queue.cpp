@@ -28,11 +28,16 @@ bool has_ended(const cl::Event& command) {
 
 void event::wait(detail::location where) const {
     if (!state_) return;
+    detail::refuse_if_forked(where);
     detail::check(clWaitForEvents(1, &state_->last()), "waiting for an event", where);
     for (const auto& verdict : state_->verdicts) verdict();
 }
 
-bool event::done() const { return !state_ || detail::has_ended(state_->last); }
+bool event::done() const {
+    if (!state_) return true;
+    detail::refuse_if_forked({});
+    return detail::has_ended(state_->last);
+}
 
 std::chrono::nanoseconds event::duration(detail::location where) const {
     wait(where);
@@ -42,7 +47,7 @@ std::chrono::nanoseconds event::duration(detail::location where) const {
         clGetEventProfilingInfo(state_->first(), CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr);
     if (status == CL_PROFILING_INFO_NOT_AVAILABLE)
         detail::fail(detail::failure::argument, "this event's queue does not time its commands", where,
-                     "Make the queue with {.profiling = true}, or CL_QUEUE_PROFILING_ENABLE.", status);
+                     "Make the queue with {.profiling = true}, or CL_QUEUE_PROFILING_ENABLE, on a device that has timestamps.", status);
     detail::check(status, "timing an event", where);
     detail::check(clGetEventProfilingInfo(state_->last(), CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr),
                   "timing an event", where);
@@ -53,15 +58,19 @@ void event::signal(detail::location where) const {
     if (!state_ || !state_->from_host)
         detail::fail(detail::failure::argument, "only the device can complete this event", where,
                      "Signal an event that provider::make_event made.");
+    detail::refuse_if_forked(where);
     if (!state_->awaits_signal.exchange(false)) return;
     const cl_int status = clSetUserEventStatus(state_->last(), CL_COMPLETE);
     if (status != CL_SUCCESS) state_->awaits_signal = true;
     detail::check(status, "signalling an event", where);
 }
 
-void queue::flush(detail::location where) const { detail::check(clFlush(state_->native()), "flushing a queue", where); }
+void queue::flush(detail::location where) const {
+    detail::refuse_if_forked(where);
+    detail::check(clFlush(state_->native()), "flushing a queue", where); }
 
 void queue::finish(detail::location where) const {
+    detail::refuse_if_forked(where);
     detail::check(owner_->device.finish(state_->native), "finishing a queue", where);
 }
 

@@ -5,12 +5,6 @@
 #include <fmt/core.h>
 
 namespace quoth::detail {
-namespace {
-
-/// NVIDIA's limit, and far past what is sensible anywhere.
-constexpr std::size_t most_private_bytes = 512 << 10;
-
-}  // namespace
 
 void require_room(const std::string& kernel, const device_state& device, const memory_need& need, location where) {
     if (need.bytes > need.room)
@@ -45,9 +39,10 @@ void check_requirements(const codegen::analysed_kernel& kernel, const device_sta
     const auto lanes = static_cast<std::size_t>(device.can.subgroup_size);
     const std::size_t subgroups = (items + lanes - 1) / lanes;
     const std::size_t local_bytes = facts.local_bytes + subgroups * facts.local_bytes_per_subgroup;
-    const std::size_t private_room = std::min(most_private_bytes, private_budget(device) / items);
     require_room(name, device, {local_bytes, on.local_memory, "local memory"}, where);
-    require_room(name, device, {facts.private_bytes, private_room, "private memory"}, where);
+    // A compiler can often do without what is not declared, and one that cannot says so. Only a stack overflows.
+    require_room(name, device, {facts.declared_private_bytes, device.can.private_bytes, "private memory"}, where);
+    require_room(name, device, {facts.private_bytes, private_budget(device) / items, "private memory"}, where);
     require_room(name, device, {facts.constant_bytes, device.constant_memory, "constant memory"}, where);
 }
 

@@ -18,6 +18,7 @@ submission::submission(const std::shared_ptr<provider_state>& owner, const on* o
       owner_(owner),
       queue_(order != nullptr ? order->target.state() : *owner->queue),
       ordered_(order != nullptr) {
+    refuse_if_forked(where);
     if (order == nullptr) return;
     if (order->target.owner() != owner)
         fail(failure::argument, "the queue belongs to another provider", where,
@@ -32,12 +33,12 @@ void submission::also_after(const event& earlier) {
     waits_.push_back(earlier.state()->last);
 }
 
-void submission::note(const std::string& name, cl::Event made) {
+void submission::note(const std::string& name, cl::Event made, std::chrono::steady_clock::time_point before) {
     if (provider.log_count != 0) {
         std::unique_lock guard(provider.lock);
         const auto logs = provider.logs;
         guard.unlock();
-        for (const auto& each : logs) each->add(name, queue_.number, made);
+        for (const auto& each : logs) each->add({name, queue_.number, before}, made);
     }
     waits_.clear();
     if (!queue_.in_order) waits_.push_back(made);
@@ -61,7 +62,7 @@ event submission::finish(bool must_wait) {
     // Another queue may wait for an event only once its own has been flushed.
     check(clFlush(queue_.native()), "flushing a queue", where);
     uses_host_ = false;
-    auto state = std::make_shared<event_state>();
+    auto state = make_state<event_state>();
     state->owner = owner_;
     state->first = first_;
     state->last = last_;
@@ -103,7 +104,7 @@ std::shared_ptr<allocation> submission::borrow_scratch(std::size_t bytes, scratc
                                                  cl_mem_flags{CL_MEM_READ_WRITE}, in_host_memory, block.bytes, nullptr)
                            : provider.create_buffer(block.bytes, CL_MEM_READ_WRITE, nullptr, where);
     }
-    auto lent = std::make_shared<allocation>();
+    auto lent = make_state<allocation>();
     lent->owner = owner_;
     lent->native = block.memory;
     lent->bytes = block.bytes;
@@ -128,6 +129,7 @@ void submission::return_scratch() {
         if (provider.scratch.size() >= most_scratch_blocks) provider.scratch.erase(provider.scratch.begin());
         provider.scratch.push_back(std::move(each));
     }
+    borrowed_.clear();
 }
 
 }  // namespace quoth::detail

@@ -26,9 +26,10 @@ public:
     void enqueue(const std::string& name, std::string_view doing, const Call& call) {
         if (!wants_events()) return check(call(queue_.native(), 0U, nullptr, nullptr), doing, where);
         cl::Event made;
+        const auto before = std::chrono::steady_clock::now();
         const auto count = static_cast<cl_uint>(waits_.size());
         check(call(queue_.native(), count, count != 0 ? &waits_[0]() : nullptr, &made()), doing, where);
-        note(name, std::move(made));
+        note(name, std::move(made), before);
     }
 
     /// Says that a command which is queued uses the caller's memory, so that a failure must wait for it.
@@ -42,6 +43,9 @@ public:
     /// The same, from blocks that hold only zeros and words with earlier generations.
     std::shared_ptr<allocation> borrow_status_words(std::size_t bytes, std::uint32_t& generation);
 
+    /// Gives back all that was borrowed, which no later command may use.
+    void return_scratch();
+
     /// With an order, returns the event of the commands. Otherwise waits for them if `must_wait` or if there are
     /// verdicts.
     event finish(bool must_wait);
@@ -50,8 +54,7 @@ private:
     [[nodiscard]] bool wants_events() const {
         return ordered_ || !waits_.empty() || provider.log_count.load(std::memory_order_relaxed) != 0;
     }
-    void note(const std::string& name, cl::Event made);
-    void return_scratch();
+    void note(const std::string& name, cl::Event made, std::chrono::steady_clock::time_point before);
 
     const std::shared_ptr<provider_state>& owner_;
     queue_state& queue_;

@@ -26,6 +26,7 @@ shape shape_of(std::initializer_list<whole_number> extents) {
 }
 
 allocation& usable(const any_buffer& buffer, location where) {
+    refuse_if_forked(where);
     if (!buffer.memory)
         fail(failure::argument, "a buffer has no memory: it was default-constructed or moved from", where,
              "Assign it one from a provider's alloc, zeros or upload.");
@@ -77,6 +78,7 @@ void any_buffer::label(std::string_view text, location where) const {
 }
 
 void any_buffer::release(location where) const {
+    refuse_if_forked(where);
     if (memory && memory->released.exchange(true))
         fail(failure::memory, "a buffer is released twice", where, "Release it once, through any of its handles.");
     (memory ? *memory : usable(*this, where)).free();

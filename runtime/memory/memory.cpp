@@ -39,6 +39,7 @@ struct mapping {
 }  // namespace
 
 cl::Buffer provider_state::create_buffer(std::size_t bytes, cl_mem_flags flags, void* host, location where) {
+    refuse_if_forked(where);
     const auto give_back_scratch = [&] {
         const std::lock_guard guard(lock);
         scratch.clear();
@@ -67,7 +68,7 @@ cl::Buffer provider_state::create_buffer(std::size_t bytes, cl_mem_flags flags, 
 
 std::shared_ptr<allocation> register_memory(const std::shared_ptr<provider_state>& owner, cl::Buffer native,
                                             std::size_t bytes, location where) {
-    auto made = std::make_shared<allocation>();
+    auto made = make_state<allocation>();
     made->owner = owner;
     made->native = std::move(native);
     made->bytes = bytes;
@@ -101,7 +102,7 @@ std::shared_ptr<void> provider::pin(std::size_t element_size, number count) cons
     const std::size_t bytes =
         detail::bytes_for(count.checked("the size of pinned memory"), element_size, device(), count.where);
     if (bytes == 0) return nullptr;
-    auto mapped = std::make_shared<detail::mapping>(
+    auto mapped = detail::make_state<detail::mapping>(
         state_->service_queue(count.where),
         state_->create_buffer(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, nullptr, count.where));
     mapped->host = detail::created<void*>("pinning host memory", count.where, clEnqueueMapBuffer, mapped->queue(),

@@ -34,13 +34,14 @@ private:
 
 }  // namespace
 
-void command_log::add(const std::string& name, int queue, const cl::Event& command) {
+void command_log::add(timed_command command, const cl::Event& done) {
     const std::lock_guard guard(lock);
     record_ended(true);
-    pending_.emplace_back(timed_command{name, queue, clock::now()}, command);
+    pending_.emplace_back(std::move(command), done);
 }
 
-// The device's clock has an origin of its own, so a start is counted from the moment at which the host queued it.
+// Each command shows a moment that the origin of the device's clock is no earlier than. The best of those only moves
+// forward, so commands that follow each other on the device never overlap on the host's clock.
 void command_log::record_ended(bool from_front_only) {
     for (auto each = pending_.begin(); each != pending_.end();) {
         auto& [command, done] = *each;
@@ -56,7 +57,8 @@ void command_log::record_ended(bool from_front_only) {
         if (cl_ulong queued = 0, start = 0, end = 0; time(CL_PROFILING_COMMAND_QUEUED, queued) &&
                                                      time(CL_PROFILING_COMMAND_START, start) &&
                                                      time(CL_PROFILING_COMMAND_END, end)) {
-            command.start += std::chrono::nanoseconds(start - queued);
+            device_origin_ = std::max(device_origin_, command.start - std::chrono::nanoseconds(queued));
+            command.start = device_origin_ + std::chrono::nanoseconds(start);
             command.duration = std::chrono::nanoseconds(end - start);
         }
         record(command);
@@ -70,6 +72,7 @@ void command_log::collect() {
 }
 
 void command_log::wait(location where) {
+    refuse_if_forked(where);
     std::unique_lock guard(lock);
     const auto waiting = pending_;
     guard.unlock();
@@ -79,7 +82,7 @@ void command_log::wait(location where) {
 
 }  // namespace detail
 
-profiler::profiler(const provider& observed) : observed_(observed), log_(std::make_shared<detail::totals>()) {
+profiler::profiler(const provider& observed) : observed_(observed), log_(detail::make_state<detail::totals>()) {
     detail::provider_state& state = *observed_.state();
     const std::lock_guard guard(state.lock);
     state.logs.push_back(log_);

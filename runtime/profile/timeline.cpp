@@ -84,7 +84,7 @@ private:
 }  // namespace
 
 std::shared_ptr<command_log> timeline_log(const device_state& device) {
-    return the_file() != nullptr ? std::make_shared<traced_provider>(device.described.name) : nullptr;
+    return the_file() != nullptr ? make_state<traced_provider>(device.described.name) : nullptr;
 }
 
 void add_to_timeline(const std::string& name, command_log::clock::time_point start) {

@@ -25,7 +25,8 @@ public:
     command_log& operator=(const command_log&) = delete;
     virtual ~command_log() = default;
 
-    void add(const std::string& name, int queue, const cl::Event& command);
+    /// The `start` of `command` is a moment before the host queued it.
+    void add(timed_command command, const cl::Event& done);
     /// Records the commands that have ended.
     void collect();
     /// Waits for all commands so far, and records them.
@@ -41,6 +42,7 @@ private:
     void record_ended(bool from_front_only);
 
     std::deque<std::pair<timed_command, cl::Event>> pending_;
+    clock::time_point device_origin_ = clock::time_point::min();  ///< When its clock read 0, or soon before.
 };
 
 /// A log that writes a provider's commands to the file that `QUOTH_TRACE` names; null if that is not set.

@@ -14,6 +14,7 @@ namespace {
 /// PoCL gives this prefix to a kernel that is named like a built-in function.
 constexpr std::string_view renamed = "_cl_";
 constexpr std::string_view describing = "-cl-kernel-arg-info";
+constexpr std::string_view our_language = " -cl-std=CL1.2";
 constexpr std::size_t most_listed_lines = 2000;
 
 constexpr std::string_view examining = "examining a program";
@@ -69,6 +70,7 @@ std::vector<kernel_description> describe_kernels(const built_program& of, locati
 
 /// The driver's binary for `device`; empty if it gives none.
 std::string binary_of(const built_program& program, const device_state& device, location where) {
+    refuse_if_forked(where);
     cl_uint count = 0;
     check(clGetProgramInfo(program.native(), CL_PROGRAM_NUM_DEVICES, sizeof count, &count, nullptr), examining, where);
     const auto ask = [&](cl_program_info what, auto& answers) {
@@ -141,9 +143,19 @@ std::string with_own_lines(std::string log, const build_request& request) {
     return log;
 }
 
+void require_compiler(const device_state& device, const build_request& request, location where) {
+    const bool lacks_language = !device.takes_our_language && request.options.find(our_language) != std::string::npos;
+    if (!device.has_compiler || lacks_language)
+        fail(failure::device,
+             fmt::format("{} cannot be built: {} has no compiler{}", request.name, device.described.name,
+                         device.has_compiler ? " for OpenCL C 1.2" : ""),
+             where, "Choose another device with QUOTH_DEVICE, or install a newer driver, such as Rusticl or PoCL.");
+}
+
 /// Returns false, or raises a `build_error` if `must`, when the source does not compile.
 bool compile(provider_state& on, const build_request& request, const std::string& more_options, built_program& into,
              bool must, location where) {
+    require_compiler(on.device, request, where);
     const auto start = command_log::clock::now();
     const include_options folders(request.include_dirs, where);
     const std::string text = request.preamble + request.source + "\n";
@@ -167,7 +179,7 @@ bool compile(provider_state& on, const build_request& request, const std::string
         undescribed.options.erase(0, describing.size());
         return compile(on, undescribed, more_options, into, must, where);
     }
-    if (status == CL_INVALID_BUILD_OPTIONS)
+    if (status == CL_INVALID_BUILD_OPTIONS || status == CL_INVALID_COMPILER_OPTIONS)
         fail(failure::build, fmt::format("the driver refuses the options \"{}\" for {}", request.options, request.name),
              where, "Correct the flags. " + into.log, status);
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY) {
@@ -186,6 +198,7 @@ bool compile(provider_state& on, const build_request& request, const std::string
 }
 
 build_result find_or_build(provider_state& on, const build_request& request, bool must, location where) {
+    refuse_if_forked(where);
     dump(request);
     const std::string text = request.preamble + request.source;
     const std::optional<inclusions> included = included_files(request);
@@ -193,7 +206,7 @@ build_result find_or_build(provider_state& on, const build_request& request, boo
                                         included ? included->contents : "");
     if (auto known = included ? on.programs.find(key) : nullptr) return {std::move(known), true};
 
-    auto made = std::make_shared<built_program>(built_program{{}, request.source, request.options});
+    auto made = make_state<built_program>(built_program{{}, request.source, request.options});
     std::optional<envelope> stored = included ? disk_cache::find(key) : std::nullopt;
     const bool from_disk = stored && build_binary(on, stored->binary, *made, where) == CL_SUCCESS;
     if (from_disk) {
@@ -223,7 +236,7 @@ std::string standard_options(const device_state& device, bool fast_math, const s
     if (std::ranges::any_of(flags, [](char c) { return c >= 0 && c < ' '; }))
         fail(failure::argument, "the build flags hold a control character", where, "Separate flags with spaces.");
     std::string options(describing);
-    if (flags.find("-cl-std=") == std::string::npos) options += " -cl-std=CL1.2";
+    if (flags.find("-cl-std=") == std::string::npos) options += our_language;
     if (fast_math)
         options += " -cl-fast-relaxed-math";
     else if (device.rounds_division)
@@ -244,13 +257,14 @@ std::shared_ptr<const built_program> load_binary(provider_state& on, std::string
         fail(failure::build, fmt::format("the binary {}", why), where, "Build the program from its source again.",
              status);
     };
+    refuse_if_forked(where);
     const std::optional<envelope> sealed = unseal(bytes);
     if (!sealed && looks_sealed(bytes)) refuse("is damaged or cut short");
     if (!sealed && on.device.quirks.aborts_on_foreign_binaries)
         refuse("is not from binary(), and this driver aborts on one that it does not know");
     if (sealed && sealed->key != on.device.identity)
         refuse(fmt::format("is for {}, not {}", sealed->key, on.device.identity));
-    auto made = std::make_shared<built_program>();
+    auto made = make_state<built_program>();
     if (const cl_int status = build_binary(on, sealed ? sealed->binary : bytes, *made, where); status != CL_SUCCESS)
         refuse(fmt::format("is not one that the driver of {} takes", on.device.described.name), status);
     made->kernels = sealed ? sealed->kernels : describe_kernels(*made, where);
@@ -266,6 +280,7 @@ std::vector<unsigned char> sealed_binary(const built_program& of, const device_s
 }
 
 cl::Kernel create_kernel(const built_program& of, const std::string& name, location where) {
+    refuse_if_forked(where);
     cl_int status = CL_SUCCESS;
     cl::Kernel made(clCreateKernel(of.native(), name.c_str(), &status));
     if (status == CL_INVALID_KERNEL_NAME)

@@ -62,7 +62,7 @@ program load(const std::shared_ptr<provider_state>& on, const std::string& name,
         request.include_dirs.push_back(fs::absolute(folder));
     }
     build_result built = build(*on, request, where);
-    return program(std::make_shared<loaded_state>(loaded_state{on, std::move(built), std::move(request)}));
+    return program(make_state<loaded_state>(loaded_state{on, std::move(built), std::move(request)}));
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ program provider::load_file(const std::string& path, const load_options& options
 program provider::load_binary(std::span<const unsigned char> binary, location where) const {
     auto built = detail::load_binary(*state_, {reinterpret_cast<const char*>(binary.data()), binary.size()}, where);
     return program(
-        std::make_shared<detail::loaded_state>(detail::loaded_state{state_, {std::move(built), false}, std::nullopt}));
+        detail::make_state<detail::loaded_state>(detail::loaded_state{state_, {std::move(built), false}, std::nullopt}));
 }
 
 const std::vector<kernel_description>& program::kernels() const { return state_->built.program->kernels; }

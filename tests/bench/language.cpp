@@ -306,4 +306,49 @@ const bench::benchmark tracing("language: tracing", [] {
     bench::compare_heap("branches", 1000, quote_steps);
 });
 
+std::string shift_register(int length) {
+    const auto body = [&](_1D r, val<int> rounds, array<int> a) {
+        std::vector<var<int>> cells(static_cast<std::size_t>(length));
+        for ([[maybe_unused]] auto round : loop(rounds)) {
+            for (std::size_t i = 1; i < cells.size(); ++i) cells[i - 1] = cells[i];
+            cells.back() = a[r];
+            barrier();
+        }
+        a[r] = cells.front();
+    };
+    return quote(body).source();
+}
+
+std::string specialisations(int count) {
+    const auto scaled = device_function("scaled", [](val<int> x, int by) { return x * by; });
+    const auto body = [&](_1D r, array<int> a) {
+        for (int i = 0; i < count; ++i) a[r] = scaled(a[r], i);
+    };
+    return quote(body).source();
+}
+
+val<int> call_next_twice(int depth, const val<int>& x) {
+    const auto body = [depth](val<int> y) -> val<int> {
+        return depth == 0 ? y + 1 : call_next_twice(depth - 1, call_next_twice(depth - 1, y));
+    };
+    return device_function("level", body)(x);
+}
+
+std::string nested_calls(int depth) {
+    return quote([&](_1D r, array<int> a) { a[r] = call_next_twice(depth, a[r]); }).source();
+}
+
+void compare_growth(const std::string& what, int small, int large, std::string (*source_for)(int)) {
+    std::string shorter, longer;
+    bench::compare(fmt::format("trace and print {} {}", large, what), {"Quoth", [&] { longer = source_for(large); }},
+                   {fmt::format("{} of them", small), [&] { shorter = source_for(small); }}, bench::no_goal,
+                   [&] { return longer.size() > shorter.size(); });
+}
+
+const bench::benchmark tracing_growth("language: growth of tracing", [] {
+    compare_growth("variables of a loop with a barrier", 4000, 40'000, shift_register);
+    compare_growth("specialisations of a function", 4000, 40'000, specialisations);
+    compare_growth("functions that each call the next twice", 20, 40, nested_calls);
+});
+
 }  // namespace

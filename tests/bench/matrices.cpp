@@ -5,6 +5,7 @@
 #include <quoth/algorithm/matmul.hpp>
 #include <quoth/algorithm/permute.hpp>
 #include <quoth/algorithm/random.hpp>
+#include <quoth/algorithm/transform.hpp>
 
 #include <fmt/core.h>
 
@@ -76,11 +77,33 @@ void compare_products(std::size_t m, std::size_t k, std::size_t n, double goal) 
     remark(work + ", worst error", fmt::format("{:.1e} against the peer's {:.1e}", ours, theirs));
 }
 
+/// A column of the left factor reaches every result.
+void compare_with_ordinary(std::size_t side, const std::string& what, float odd, std::size_t columns, double goal) {
+    const twin<float> a(side * side, [](val<int> i) { return signed_noise(i, 10); }), c(side * side);
+    const auto ordinary = a.ours.reshape(side, side), changed = shared_provider().alloc<float>(side, side);
+    const auto product = c.ours.reshape(side, side);
+    copy(ordinary, changed);
+    changed.region({0, 0}, {side, columns}).fill(odd);
+    const auto times = [&](const buffer<float, 2>& left) { matmul(left, ordinary, product), shared_provider().finish(); };
+    compare(fmt::format("matmul, side {}, {}", side, what), {"Quoth", [&] { times(changed); }},
+            {"ordinary factors", [&] { times(ordinary); }}, goal, [&] {
+                const std::vector<float> left = changed.to_host(), right = ordinary.to_host();
+                double exact = 0;
+                for (std::size_t l = 0; l < side; ++l) exact += static_cast<double>(left[l]) * right[l * side];
+                const double got = product.to_host()[0];
+                return std::isnan(exact) ? std::isnan(got) : got == exact || std::abs(got / exact - 1) < 1e-3;
+            });
+}
+
 const benchmark products("algorithm: matmul", [] {
     const std::size_t side = beside_nvidia() ? 4096 : 512;
     compare_products(side, side, side, 0.95);
     compare_products(side + 1, side + 1, side + 1, 1.25);
-    if (beside_nvidia()) compare_products(1000, 3000, 500, 1.25);
+    if (!beside_nvidia()) return;
+    compare_products(1000, 3000, 500, 1.25);
+    compare_with_ordinary(side, "a column of NaNs", NAN, 1, 2);
+    compare_with_ordinary(side, "a column of infinities", INFINITY, 1, 2);
+    compare_with_ordinary(side, "all of one factor tiny", 1e-35F, side, no_goal);
 });
 
 void compare_transforms(int rows, int length, bool inverse, double goal) {

@@ -83,6 +83,38 @@ TEST_CASE("a group shrinks until its private memory fits, where a full one would
     if (p.device().max_group_size >= 512) refuses([&] { kernel(_1D(64, 512), a); }, {"of private memory"});
 }
 
+TEST_CASE("temporaries, each call's arrays and values that outlive a barrier count as private memory") {
+    using row = std::array<float, 2048>;
+    const provider p = default_provider();
+    const auto fill_and_pick = device_function("pick", [](val<int> i) {
+        const private_array<int> own(512);
+        own[i] = 1;
+        barrier();
+        return val<int>(own[i / 2]);
+    });
+    const auto exchange = p.compile(quote([](_1D r, array<row> x, array<row> y) { swap(x[r], y[r]); })).kernel;
+    const auto calls = p.compile(quote([&](_1D r, array<int> a) {
+                            for (int i = 0; i < 8; ++i) a[r] += fill_and_pick(a[r] & 1);
+                        })).kernel;
+    const auto carries = p.compile(quote([](_1D r, array<int> a) {
+                              std::vector<val<int>> held;
+                              held.reserve(300);
+                              for (int i = 0; i < 300; ++i) held.push_back(a[(r.global_id() + i) % a.size()]);
+                              barrier();
+                              for (const val<int>& each : held) a[r] ^= each;
+                          })).kernel;
+    CHECK(exchange.info().private_bytes >= sizeof(row));
+    CHECK(calls.info().private_bytes >= 8 * 512 * sizeof(int));
+
+    const auto x = p.zeros<row>(1024), y = p.filled(row{5}, 1024);
+    exchange(_1D(1024), x, y);
+    CHECK(x.to_host().back()[0] == 5);
+    if (p.device().type != device_type::cpu || p.device().max_group_size < 4096) return;
+    refuses([&] { exchange(_1D(1024, 1024), x, y); }, {"of private memory"});
+    refuses([&] { calls(_1D(1024, 1024), p.zeros<int>(1024)); }, {"of private memory"});
+    refuses([&] { carries(_1D(4096, 4096), p.zeros<int>(4096)); }, {"of private memory"});
+}
+
 TEST_CASE("a full device refuses more, after giving its scratch back") {
     CHECK(workspace()
               .child({},

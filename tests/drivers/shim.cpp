@@ -14,6 +14,7 @@
 #include <csignal>
 #include <filesystem>
 #include <mutex>
+#include <numeric>
 
 namespace shim {
 namespace {
@@ -28,6 +29,9 @@ struct records {
     std::map<std::pair<std::size_t, cl_device_info>, std::string> disguises;
     std::map<cl_device_id, std::size_t> indices;
     std::map<std::string, std::string> platform_names;  ///< With their null characters.
+    std::function<std::size_t(const std::string&)> kernel_limit;
+    std::size_t renamed_devices = 0;
+    bool refuses_profiling = false;
 };
 
 // Never destroyed: handles are released while the process exits.
@@ -85,6 +89,13 @@ cl_int answer_with(const std::string& bytes, std::size_t room, void* answer, std
     return CL_SUCCESS;
 }
 
+std::size_t limit_of(cl_kernel kernel) {
+    if (!kept().kernel_limit) return SIZE_MAX;
+    std::array<char, 256> name{};
+    real<decltype(clGetKernelInfo)>("clGetKernelInfo")(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
+    return kept().kernel_limit(name.data());
+}
+
 }  // namespace
 
 mishap in_cache_write = mishap::none;
@@ -123,7 +134,13 @@ void disguise(std::size_t index, cl_device_info query, const std::string& bytes)
     kept().disguises[{index, query}] = bytes;
 }
 
-void rename_platform(const std::string& from, const std::string& to) { kept().platform_names[from + '\0'] = to + '\0'; }
+void rename_platform(const std::string& from, const std::string& to, std::size_t devices) {
+ kept().platform_names[from + '\0'] = to + '\0';
+ kept().renamed_devices = devices; }
+
+void limit_kernels(std::function<std::size_t(const std::string&)> limit) { kept().kernel_limit = std::move(limit); }
+
+void refuse_profiling() { kept().refuses_profiling = true; }
 
 }  // namespace shim
 
@@ -137,13 +154,13 @@ void rename_platform(const std::string& from, const std::string& to) { kept().pl
 
 // clang-format off
 COUNT(Context) COUNT(CommandQueue) COUNT(MemObject) COUNT(Program) COUNT(Kernel) COUNT(Event)
-INTERCEPT(clCreateContext, 6) INTERCEPT(clCreateCommandQueue, 4) INTERCEPT(clGetCommandQueueInfo, 5)
+INTERCEPT(clCreateContext, 6) INTERCEPT(clGetCommandQueueInfo, 5)
 INTERCEPT(clFlush, 1) INTERCEPT(clFinish, 1)
 INTERCEPT(clCreateBuffer, 5) INTERCEPT(clCreateSubBuffer, 5) INTERCEPT(clGetMemObjectInfo, 5)
 INTERCEPT(clCreateProgramWithSource, 5) INTERCEPT(clCreateProgramWithBinary, 7) INTERCEPT(clBuildProgram, 6)
 INTERCEPT(clGetProgramInfo, 5) INTERCEPT(clGetProgramBuildInfo, 6)
 INTERCEPT(clCreateKernel, 3) INTERCEPT(clSetKernelArg, 4) INTERCEPT(clGetKernelInfo, 5)
-INTERCEPT(clGetKernelArgInfo, 6) INTERCEPT(clGetKernelWorkGroupInfo, 6)
+INTERCEPT(clGetKernelArgInfo, 6)
 INTERCEPT(clCreateUserEvent, 2) INTERCEPT(clSetUserEventStatus, 2) INTERCEPT(clWaitForEvents, 2)
 INTERCEPT(clGetEventInfo, 5) INTERCEPT(clGetEventProfilingInfo, 5)
 INTERCEPT(clEnqueueReadBuffer, 9) INTERCEPT(clEnqueueWriteBuffer, 9) INTERCEPT(clEnqueueCopyBuffer, 9)
@@ -160,8 +177,28 @@ extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kerne
         const std::lock_guard guard(shim::kept().lock);
         shim::kept().group_sizes.insert(local != nullptr ? local[0] : 0);
     }
+    if (local != nullptr && std::accumulate(local, local + rank, std::size_t{1}, std::multiplies<>()) > shim::limit_of(kernel))
+        return CL_INVALID_WORK_GROUP_SIZE;
     return shim::intercept("clEnqueueNDRangeKernel", function, queue, kernel, rank, offset, global, local, waits, after,
                            made);
+}
+
+extern "C" cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info query,
+                                           size_t room, void* answer, size_t* size) {
+    static auto* const function = shim::real<decltype(clGetKernelWorkGroupInfo)>("clGetKernelWorkGroupInfo");
+    const cl_int status = shim::intercept("clGetKernelWorkGroupInfo", function, kernel, device, query, room, answer, size);
+    if (auto* items = static_cast<std::size_t*>(answer); status == CL_SUCCESS && query == CL_KERNEL_WORK_GROUP_SIZE)
+        *items = std::min(*items, shim::limit_of(kernel));
+    return status;
+}
+
+extern "C" cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
+                                                 cl_command_queue_properties properties, cl_int* status) {
+    static auto* const function = shim::real<decltype(clCreateCommandQueue)>("clCreateCommandQueue");
+    if (!shim::kept().refuses_profiling || (properties & CL_QUEUE_PROFILING_ENABLE) == 0)
+        return shim::intercept("clCreateCommandQueue", function, context, device, properties, status);
+    if (status != nullptr) *status = CL_INVALID_QUEUE_PROPERTIES;
+    return nullptr;
 }
 
 extern "C" cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* ids,
@@ -189,7 +226,9 @@ extern "C" cl_int clGetPlatformInfo(cl_platform_id id, cl_platform_info query, s
     function(id, query, 0, nullptr, &length);
     std::string name(length, '\0');
     function(id, query, length, name.data(), nullptr);
-    return shim::answer_with(names.contains(name) ? names.at(name) : name, room, answer, size);
+    const bool renames = names.contains(name) && shim::kept().renamed_devices > 0;
+    if (renames && answer != nullptr) --shim::kept().renamed_devices;
+    return shim::answer_with(renames ? names.at(name) : name, room, answer, size);
 }
 
 extern "C" ssize_t write(int file, const void* bytes, size_t count) {

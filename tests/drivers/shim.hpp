@@ -27,8 +27,14 @@ bool disarm();
 /// Replaces the answer to one query for the device that its platform lists at `index`. Call it before discovery.
 void disguise(std::size_t index, cl_device_info query, const std::string& bytes);
 
-/// Gives the platform that calls itself `from` another name. Call it before discovery.
-void rename_platform(const std::string& from, const std::string& to);
+/// Gives the platform that calls itself `from` another name, for its first so many devices. Call it before discovery.
+void rename_platform(const std::string& from, const std::string& to, std::size_t devices = SIZE_MAX);
+
+/// Has each kernel for which `limit(name)` is lower than its real one take groups of no more than that.
+void limit_kernels(std::function<std::size_t(const std::string& name)> limit);
+
+/// Refuses every queue that times its commands.
+void refuse_profiling();
 
 template <class T>
 std::string bytes_of(T value) {

@@ -43,7 +43,7 @@ TEST_CASE("a range of drivers has its first version, and not the one that it end
 TEST_CASE("NVIDIA has subgroups and progress from Volta on, and matrix units from Ampere on") {
     const capabilities pascal = capabilities_of(nvidia_of({6, 1}));
     CHECK(has(pascal.register_limit, "-cl-nv-maxrregcount={}"));
-    CHECK(pascal == capabilities{.register_limit = pascal.register_limit});
+    CHECK(pascal == capabilities{.dialect = detail::codegen::dialect::early_ptx, .register_limit = pascal.register_limit});
     CHECK(capabilities_of(nvidia_of({})) == pascal);
 
     capabilities expected{.subgroup_size = 32,
@@ -54,8 +54,10 @@ TEST_CASE("NVIDIA has subgroups and progress from Volta on, and matrix units fro
     CHECK(capabilities_of(nvidia_of({7, 0})) == expected);
     CHECK(capabilities_of(nvidia_of({7, 5})) == expected);
     expected.matrix_units = true;
-    CHECK(capabilities_of(nvidia_of({8, 0})) == expected);
-    CHECK(capabilities_of(nvidia_of({12, 0})) == expected);
+    // Three TF32 products lose to one plain one on the chips that are made for graphics.
+    for (const version_number chip : {version_number{8, 6}, {8, 9}, {12, 0}}) CHECK(capabilities_of(nvidia_of(chip)) == expected);
+    expected.fast_matrix_units = true;
+    for (const version_number chip : {version_number{8, 0}, {9, 0}, {10, 0}}) CHECK(capabilities_of(nvidia_of(chip)) == expected);
 }
 
 TEST_CASE("a CPU runs its items in turn, unless it is llvmpipe") {
@@ -64,11 +66,24 @@ TEST_CASE("a CPU runs its items in turn, unless it is llvmpipe") {
 }
 
 TEST_CASE("an unknown driver has OpenCL 1.2 and no quirks, whatever its hardware") {
-    for (const driver_identity& who :
-         {driver_identity{"Acme", device_type::gpu, {1, 0}, {9, 0}}, pocl_on(device_type::gpu)}) {
-        CHECK(capabilities_of(who) == capabilities{});
-        CHECK(quirks_of(who) == driver_quirks{});
-    }
+    const driver_identity who{"Acme", device_type::gpu, {1, 0}, {9, 0}};
+    CHECK(capabilities_of(who) == capabilities{});
+    CHECK(quirks_of(who) == driver_quirks{});
+}
+
+TEST_CASE("PoCL has its barriers lifted in every version, and more worked round from 7 on") {
+    driver_quirks expected;
+    expected.miscompiles_conditional_barriers = true;
+    expected.adds_barriers_beside_others = true;
+    expected.finishes_builds_late = true;
+    driver_identity who = pocl_on(device_type::cpu);
+    CHECK(quirks_of(who) == expected);
+    who.driver = {6, 0};
+    CHECK(quirks_of(who) == expected);
+    who.driver = {7, 1};
+    expected.adds_barriers_anywhere = true;
+    expected.repeats_loads_after_barriers = true;
+    CHECK(quirks_of(who) == expected);
 }
 
 TEST_CASE("a quirk stays with the driver that has the fault") {

@@ -1,4 +1,4 @@
-quoth_tests(language rule.cpp types.cpp builtins.cpp groups.cpp mistakes.cpp text.cpp)
+quoth_tests(language rule.cpp meanings.cpp types.cpp builtins.cpp groups.cpp mistakes.cpp text.cpp)
 quoth_race_test(language --source-file=*.cpp)
 # It takes minutes to build the kernels of builtins.cpp, and Rusticl has no doubles and no 64-bit atomics.
 quoth_rusticl_test(language --source-file-exclude=*/builtins.cpp "--test-suite-exclude=64 bits")

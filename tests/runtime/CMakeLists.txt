@@ -1,4 +1,4 @@
-set(files devices.cpp environment.cpp interop.cpp launches.cpp loading.cpp memory.cpp queues.cpp threads.cpp)
+set(files devices.cpp environment.cpp interop.cpp launches.cpp loading.cpp memory.cpp misuse.cpp queues.cpp threads.cpp)
 if(TARGET quoth::cli)
     list(APPEND files command.cpp)
 else()

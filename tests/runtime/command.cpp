@@ -57,3 +57,20 @@ TEST_CASE("the command fails with a reason") {
     says(w.run({QUOTH_COMMAND, "check", "good.cl", "--device", "Acme*"}).failed(), {"no device matches"});
     says(w.run({QUOTH_COMMAND}).failed(), {"devices", "bind"});
 }
+
+TEST_CASE("the command fails if it cannot write its output") {
+    const workspace w;
+    w.save("good.cl", "kernel void k() {}");
+    says(w.run({QUOTH_COMMAND, "bind", "good.cl", "-o", "/dev/full"}).failed(), {"cannot be written"});
+    for (const std::string command : {"bind good.cl", "check good.cl", "devices"})
+        says(w.run({"sh", "-c", "\"$0\" " + command + " >/dev/full", QUOTH_COMMAND}).failed(), {"cannot write"});
+}
+
+TEST_CASE("the command survives a recursive function, and names the cause") {
+    const workspace w;
+    w.save("fib.cl", "int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
+                     "kernel void k(global int* a) { a[0] = fib(a[0]); }\n");
+    if (default_device().platform != "Portable Computing Language") return report_skipped("it is PoCL that crashes");
+    for (const std::string command : {"check", "bind"})
+        says(w.run({QUOTH_COMMAND, command, "fib.cl"}).failed(), {"build_error", "fib.cl", "ecursi"});
+}

@@ -81,6 +81,40 @@ TEST_CASE("QUOTH_TRACE is a timeline in JSON, whatever things are called") {
     CHECK(spans.lower_bound("build caf")->first.ends_with("\"1\".cl"));
 }
 
+TEST_CASE("in the timeline, a blocking read lies where it ran, and the commands of a queue follow each other") {
+    const workspace w;
+    const auto body = [] {
+        const provider p(default_device());
+        const auto data = p.zeros<int>(1 << 22);
+        const auto add = p.compile(increment()).kernel;
+        for (int round = 0; round < 3; ++round) {
+            for (int i = 0; i < 20; ++i) add(auto_range, data);
+            CHECK(data.slice(0, 1).to_host() == ints{20 * round + 20});
+        }
+        p.load_source("kernel void afterwards() {}");
+    };
+    CHECK(w.child({"QUOTH_TRACE=trace.json"}, body).succeeded().empty());
+
+    boost::property_tree::ptree trace;
+    boost::property_tree::read_json((w.path / "trace.json").string(), trace);
+    constexpr double rounding = 0.002;
+    double last_end = 0, last_build = 0;
+    int commands = 0;
+    for (const auto& [key, entry] : trace) {
+        if (entry.get<std::string>("ph") != "X") continue;
+        const auto start = entry.get<double>("ts");
+        if (entry.get<int>("pid") == 0) {
+            last_build = start;
+            continue;
+        }
+        CHECK(start >= last_end - rounding);
+        last_end = start + entry.get<double>("dur");
+        ++commands;
+    }
+    CHECK(commands == 64);
+    CHECK(last_end <= last_build);
+}
+
 TEST_CASE("a trace that cannot be written is a warning") {
     says(workspace()
              .child({"QUOTH_TRACE=no/such/folder.json"},

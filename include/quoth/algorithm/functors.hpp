@@ -14,6 +14,7 @@ struct commutative_operator {
 
     /// Applies it.
     template <class A, class B>
+        requires std::is_invocable_v<const Op&, const A&, const B&>
     auto operator()(const A& a, const B& b) const {
         return op(a, b);
     }

@@ -70,7 +70,7 @@ private:
     static auto make(F f, location where, const Inputs&... inputs) {
         constexpr int rank = std::max({view_t<Inputs>::rank...});
         static_assert(rank != 0, "mapped needs a buffer or a view besides broadcast and whole");
-        using T = value_t<std::invoke_result_t<const F&, typename view_t<Inputs>::given...>>;
+        using T = typename decltype(traced_result<F, typename view_t<Inputs>::given...>())::type;
         const auto owned = std::make_shared<const F>(std::move(f));
         const any_function erased = erase_function<T, typename view_t<Inputs>::given...>(*owned);
         return view<T, rank>(mapped_view(erased, owned, {detail::erase_view(inputs)...}, where));

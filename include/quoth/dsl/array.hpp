@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quoth/dsl/detail/array_handle.hpp>
 #include <quoth/dsl/range.hpp>
 
 namespace quoth {
@@ -8,7 +9,7 @@ namespace detail {
 ref record_element(ref array, ir::indexing how, std::initializer_list<operand> indices, location where);
 ref record_array_query(ref array, ir::array_query what, whole_number dimension, ir::type_ref type);
 ref record_view(ref array, ir::type_ref element, location where);
-/// `contents` are those of a constant array.
+/// `contents` are those of a constant array, or what each element of a private one starts as.
 ref record_array(ir::space space, ir::type_ref element, std::initializer_list<whole_number> extents,
                  const void* contents = nullptr);
 void require_symbolic(const range_spec& range, location where);
@@ -48,7 +49,7 @@ public:
     /// @private
     explicit array(detail::ref at) : at_(at) {}
     /// @private
-    [[nodiscard]] detail::ref handle() const { return at_; }
+    [[nodiscard]] detail::ref handle() const { return at_.get(); }
     /// A read-only handle on a writable array.
     template <class U>
         requires std::is_same_v<const U, T>
@@ -58,14 +59,14 @@ public:
     reference operator[](detail::bracket_index<Rank> index) const {
         using detail::ir::indexing;
         return reference(index.value.type == nullptr
-                             ? detail::record_element(at_, indexing::range, {}, index.where)
-                             : detail::record_element(at_, indexing::flat, {index.value}, index.where));
+                             ? detail::record_element(handle(), indexing::range, {}, index.where)
+                             : detail::record_element(handle(), indexing::flat, {index.value}, index.where));
     }
     /// The element with an index for each dimension, each counted from its lower bound.
     template <class... Rest>
     reference operator()(detail::located_index first, const Rest&... rest) const {
         static_assert(1 + sizeof...(Rest) == Rank, "a(i, j, ...) takes one index for each dimension of the array");
-        return reference(detail::record_element(at_, detail::ir::indexing::dimensions,
+        return reference(detail::record_element(handle(), detail::ir::indexing::dimensions,
                                                 {first.value, detail::located_index(rest).value...}, first.where));
     }
 
@@ -96,16 +97,16 @@ public:
     [[nodiscard]] array<std::conditional_t<std::is_const_v<T>, const U, U>> as(
         detail::location where = detail::location::current()) const {
         return array<std::conditional_t<std::is_const_v<T>, const U, U>>(
-            detail::record_view(at_, detail::type_of<std::remove_const_t<U>>(), where));
+            detail::record_view(handle(), detail::type_of<std::remove_const_t<U>>(), where));
     }
 
 private:
     template <class N>
     [[nodiscard]] val<N> ask(detail::ir::array_query what, number d) const {
-        return val<N>(detail::record_array_query(at_, what, d, detail::type_of<N>()));
+        return val<N>(detail::record_array_query(handle(), what, d, detail::type_of<N>()));
     }
 
-    detail::ref at_;
+    detail::array_handle at_;
 };
 
 /// A parameter whose old contents are not wanted, so a host container is not uploaded for it.
@@ -133,7 +134,7 @@ public:
     }
 };
 
-/// An array that belongs to one work-item. It starts as zeros. A copy is a handle on the same elements.
+/// An array that belongs to one work-item. Its elements start as `T{}`. A copy is a handle on the same elements.
 template <class T, int Rank = 1>
 class private_array : public array<T, Rank> {
 public:
@@ -142,7 +143,8 @@ public:
     /// Declares one, with a size for each dimension that is known when quoting.
     template <std::integral... Rest>
     explicit private_array(detail::whole_number first, Rest... rest)
-        : array<T, Rank>(detail::record_array(detail::ir::space::private_, detail::type_of<T>(), {first, rest...})) {
+        : array<T, Rank>(detail::record_array(detail::ir::space::private_, detail::type_of<T>(), {first, rest...},
+ detail::default_value<T>())) {
         static_assert(1 + sizeof...(Rest) == Rank, "a private_array takes one size for each of its dimensions");
     }
 };

@@ -129,6 +129,8 @@ auto call_builtin(std::index_sequence<I...>, Xs&&... xs) {
     if constexpr (sizeof...(Xs) + 1 != roles.size()) {
         static_assert(never<Xs...>, "this built-in function takes another number of arguments");
     } else {
+        if constexpr (Entry.id == ir::builtin::min || Entry.id == ir::builtin::max || Entry.id == ir::builtin::clamp)
+            (refuse_own_operator<ir::op::less, value_t<Xs>, value_t<Xs>>(), ...);
         using T = typename decltype((... | contribution<Entry.domain, roles[I + 1], value_t<Xs>>()))::type;
         if constexpr (!in_domain<T>(Entry.domain))
             static_assert(never<T>, "this built-in function is not defined for these types: convert with cast<T>(x)");

@@ -2,20 +2,31 @@
 
 #include <quoth/dsl/detail/signature.hpp>
 
+#include <optional>
 #include <string>
 
 namespace quoth {
 namespace detail {
 
 struct call_argument {
-    enum class passing { value, place, array, host } how = passing::host;
+    /// A `const_place` is a variable behind a const reference, which is copied unless the call may change it.
+    enum class passing { value, place, const_place, array, host } how = passing::host;
     operand given{};
     bool read_only = false;
+    /// Those of a host value, if they are all that it is.
+    std::optional<std::span<const std::byte>> bytes{};
+};
+
+struct function_identity {
+    const void* object;  ///< The `traced_function`.
+    const void* type;    ///< The same for all with one type of body.
 };
 
 /// Traces `body` on a `ref` for each argument, keeps it as a function unless an equal one exists, and calls that.
-ref record_call(const std::string& name, const void* identity, std::span<const call_argument> arguments,
+ref record_call(const std::string& name, function_identity identity, std::span<const call_argument> arguments,
                 ir::type_ref result, callback<ref(const ref*)> body);
+/// Refuses a function that has left a handle on another array than `given` in a reference to its caller's.
+void require_same_array(ref given, ref now);
 ref record_import(const std::string& name, const std::string& source, std::span<const call_argument> arguments,
                   ir::type_ref result);
 
@@ -28,10 +39,14 @@ call_argument pass(X&& x) {
         const plain& converted_array = x;
         return {passing::array, {type_of<typename traits::element>(), converted_array.handle()}, traits::read_only};
     } else if constexpr (!symbolic<plain>) {
+        if constexpr (scalar<std::remove_cvref_t<X>>) return {.bytes = std::as_bytes(std::span(&x, 1))};
+        if constexpr (range_rank<plain> != 0) return {.bytes = std::span<const std::byte>()};
         return {};
     } else if constexpr (std::is_same_v<Param, var<value_t<plain>>&>) {
         static_assert(symbolic_of<X, value_t<plain>> && writable<X>(), "a var<T>& takes a variable of exactly type T");
         return {passing::place, operand_of(x)};
+    } else if constexpr (std::is_reference_v<Param> && std::is_same_v<std::remove_cvref_t<X>, var<value_t<plain>>>) {
+        return {passing::const_place, operand_of(x)};
     } else {
         static_assert(initialises<std::remove_cvref_t<X>, value_t<plain>>, "this argument does not suit the parameter");
         return {passing::value, {type_of<value_t<plain>>(), converted<value_t<plain>>(x)}};
@@ -42,7 +57,7 @@ call_argument pass(X&& x) {
 template <class Param, class X>
 decltype(auto) receive(ref at, X& x) {
     using plain = std::remove_cvref_t<Param>;
-    if constexpr (array_like<plain> || std::is_same_v<Param, var<value_t<plain>>&>)
+    if constexpr (array_like<plain> || (std::is_reference_v<Param> && std::is_same_v<plain, var<value_t<plain>>>))
         return plain(at);
     else if constexpr (symbolic<plain>)
         return val<value_t<plain>>(at);
@@ -50,9 +65,10 @@ decltype(auto) receive(ref at, X& x) {
         return x;
 }
 
-template <class T>
-T& named(T&& temporary) {
-    return static_cast<T&>(temporary);
+template <class Param, class Received>
+void check_received([[maybe_unused]] ref at, [[maybe_unused]] const Received& received) {
+    if constexpr (array_like<std::remove_cvref_t<Param>> && std::is_reference_v<Param>)
+        require_same_array(at, received.handle());
 }
 
 template <class Result>
@@ -97,16 +113,20 @@ private:
         using result = std::invoke_result_t<const Body&, Params...>;
         const std::array<detail::call_argument, sizeof...(Xs)> arguments{detail::pass<Params>(std::forward<Xs>(xs))...};
         const auto trace = [&]([[maybe_unused]] const detail::ref* at) {
-            const auto run = [&]() -> decltype(auto) {
-                return body_(detail::named(detail::receive<Params>(at[I], xs))...);
+            const auto run = [&](auto&&... received) {
+                detail::ref returned;
+                if constexpr (std::is_void_v<result>)
+                    body_(received...);
+                else
+                    returned = detail::converted<value_t<result>>(body_(received...));
+                (detail::check_received<Params>(at[I], received), ...);
+                return returned;
             };
-            if constexpr (std::is_void_v<result>)
-                return run(), detail::ref{};
-            else
-                return detail::converted<value_t<result>>(run());
+            return run(detail::receive<Params>(at[I], xs)...);
         };
+        static char of_this_type = 0;
         return detail::returned_t<result>(
-            detail::record_call(name_, this, arguments, detail::result_type_of<result>(), trace));
+            detail::record_call(name_, {this, &of_this_type}, arguments, detail::result_type_of<result>(), trace));
     }
 
     std::string name_;

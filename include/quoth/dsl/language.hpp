@@ -7,6 +7,7 @@
 #include <quoth/dsl/complex.hpp>
 #include <quoth/dsl/control.hpp>
 #include <quoth/dsl/debug.hpp>
+#include <quoth/dsl/detail/std_refusals.hpp>
 #include <quoth/dsl/functions.hpp>
 #include <quoth/dsl/groups.hpp>
 #include <quoth/dsl/matrix.hpp>

@@ -55,10 +55,13 @@ struct lower_at_once {
         using lowered = val<typename result_type<Expr>::type>;
         constexpr ir::op kind = op_of<typename Expr::proto_tag>;
         const operand left = promoted_operand(proto::value(proto::child_c<0>(applied)));
-        if constexpr (Expr::proto_arity_c == 1)
+        if constexpr (Expr::proto_arity_c == 1) {
+            refuse_own_operator<kind, child_value_t<Expr, 0>, void>();
             return lowered(record_unary(kind, left));
-        else
+        } else {
+            refuse_own_operator<kind, child_value_t<Expr, 0>, child_value_t<Expr, 1>>();
             return lowered(record_binary(kind, left, promoted_operand(proto::value(proto::child_c<1>(applied)))));
+        }
     }
 };
 

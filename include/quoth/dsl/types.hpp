@@ -90,6 +90,17 @@ ir::type_ref type_of() {
     }
 }
 
+/// `T{}`, where member initialisers or a constructor may make that other than zeros; otherwise null.
+template <class T>
+const void* default_value() {
+    if constexpr (std::is_default_constructible_v<T> && !std::is_trivially_default_constructible_v<T>) {
+        static const T value = T();
+        return &value;
+    } else {
+        return nullptr;
+    }
+}
+
 template <form Form, class T, std::size_t N>
 struct reflect_repeated {
     static_assert(crosses<T>());

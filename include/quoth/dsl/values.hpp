@@ -3,6 +3,8 @@
 #include <quoth/dsl/detail/assignment.hpp>
 #include <quoth/dsl/detail/members.hpp>
 
+#include <limits>
+
 namespace quoth {
 namespace detail {
 
@@ -17,6 +19,20 @@ ref converted(const X& x) {
         return record_conversion(operand_of(static_cast<T>(x)), type_of<T>());
     else
         return record_conversion(operand_of(x), type_of<T>());
+}
+
+void warn_of_narrowing(double given, ir::type_ref to, location where);
+
+/// `converted`, for a constructor. That is also how `flag ? byte : -1` converts its host arm, where C++ would widen the
+/// other, and the two cannot be told apart.
+template <class T, class X>
+ref initial_value(const X& x, [[maybe_unused]] location where) {
+    if constexpr (number<X> && std::is_integral_v<T> && !std::is_same_v<X, T>) {
+        using common = std::common_type_t<T, X>;
+        if (static_cast<common>(static_cast<T>(x)) != static_cast<common>(x))
+            warn_of_narrowing(static_cast<double>(x), type_of<T>(), where);
+    }
+    return converted<T>(x);
 }
 
 template <class T, class X>
@@ -47,7 +63,7 @@ public:
     /// Converts as C++ does implicitly. A host value becomes a constant of the kernel.
     template <detail::initialises<T> X>
         requires(!detail::symbolic_of<X, T>)
-    basic_val(const X& quoth_x) : quoth_base(detail::converted<T>(quoth_x)) {}
+    basic_val(const X& quoth_x, detail::location quoth_where = detail::location::current()) : quoth_base(detail::initial_value<T>(quoth_x, quoth_where)) {}
 
     /// @private
     void operator=(const basic_val&) const { static_assert(detail::writable<basic_val>()); }
@@ -139,14 +155,14 @@ class basic_var : public detail::members<T, basic_var, val<T>> {
 public:
     /// @private
     explicit basic_var(detail::ref quoth_at) : quoth_base(quoth_at) {}
-    /// A variable that starts as zero.
-    basic_var() : quoth_base(detail::record_variable(detail::type_of<T>())) {}
+    /// A variable that starts as `T{}`: zero, unless `T` has member initialisers or a constructor.
+    basic_var() : quoth_base(detail::record_variable(detail::type_of<T>(), detail::default_value<T>())) {}
     /// A new variable that starts with the value of the other.
     basic_var(const basic_var& quoth_other) : quoth_base(detail::record_variable(detail::operand_of(quoth_other))) {}
     /// A variable that starts as the given value.
     template <detail::initialises<T> X>
-    basic_var(const X& quoth_x)
-        : quoth_base(detail::record_variable({detail::type_of<T>(), detail::converted<T>(quoth_x)})) {}
+    basic_var(const X& quoth_x, detail::location quoth_where = detail::location::current())
+        : quoth_base(detail::record_variable({detail::type_of<T>(), detail::initial_value<T>(quoth_x, quoth_where)})) {}
 
     /// Stores another variable's value.
     basic_var& operator=(const basic_var& quoth_x) {
@@ -197,3 +213,12 @@ void swap(A&& a, B&& b) {
 }
 
 }  // namespace quoth
+
+/// @cond
+template <class T>
+struct std::numeric_limits<quoth::basic_val<T>> : std::numeric_limits<T> {};
+template <class T>
+struct std::numeric_limits<quoth::basic_var<T>> : std::numeric_limits<T> {};
+template <class T>
+struct std::numeric_limits<quoth::basic_element<T>> : std::numeric_limits<T> {};
+/// @endcond

@@ -17,7 +17,7 @@ enum class device_type {
     accelerator,  ///< Anything else.
 };
 
-/// The order of `devices()`, greatest first.
+/// The order of `devices()`, greatest first. Emulators, and then devices that cannot build kernels, come last.
 enum class device_order {
     best,    ///< Discrete GPUs, integrated ones, accelerators, then CPUs; within each, by cores times clock.
     cores,   ///< By compute units.
@@ -45,6 +45,7 @@ public:
     bool has_tensor_cores = false;        ///< Whether `subgroup_matrices` are multiplied in hardware.
     bool groups_progress = false;         ///< Whether a group may wait for an earlier one.
     std::vector<std::string> extensions;  ///< Such as "cl_khr_fp64".
+    bool has_subnormals = false;  ///< Whether floats below 2^-126 are kept. If not, they may count as 0.
 
     /// @private
     explicit device(const detail::device_state& state) : state_(&state) {}

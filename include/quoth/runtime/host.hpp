@@ -2,6 +2,7 @@
 #pragma once
 
 #include <quoth/dsl/range.hpp>
+#include <quoth/ir/detail/lasting_ptr.hpp>
 
 #include <iterator>
 #include <memory>
@@ -109,7 +110,7 @@ public:
     T& operator[](std::size_t i) const { return data()[i]; }                  ///< Element `i`.
 
 private:
-    std::shared_ptr<void> memory_;
+    detail::lasting_ptr<void> memory_;
     std::size_t count_;
 };
 

@@ -52,11 +52,11 @@ protected:
                                                             location where) const;
 
 private:
-    std::shared_ptr<provider_state> owner_;
-    std::shared_ptr<kernel_state> state_;
+    lasting_ptr<provider_state> owner_;
+    lasting_ptr<kernel_state> state_;
 };
 
-using launch_slot = std::shared_ptr<std::shared_ptr<launch_state>>;
+using launch_slot = lasting_ptr<std::shared_ptr<launch_state>>;
 
 template <class Params, class... Args>
 consteval bool counts_match() {

@@ -79,7 +79,7 @@ private:
     [[nodiscard]] detail::any_kernel find(std::string_view name, const std::vector<detail::parameter_type>& parameters,
                                           detail::location where) const;
 
-    std::shared_ptr<const detail::loaded_state> state_;
+    detail::lasting_ptr<const detail::loaded_state> state_;
 };
 
 }  // namespace quoth

@@ -136,7 +136,7 @@ private:
     [[nodiscard]] detail::any_kernel build(const detail::any_quotation& quoted, const build_options& options,
                                            location where) const;
 
-    std::shared_ptr<detail::provider_state> state_;
+    detail::lasting_ptr<detail::provider_state> state_;
 };
 
 template <class T, int Rank>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <quoth/ir/error.hpp>
+#include <quoth/ir/detail/lasting_ptr.hpp>
 
 #include <chrono>
 #include <memory>
@@ -59,8 +60,8 @@ public:
     void finish(detail::location where = detail::location::current()) const;
 
 private:
-    std::shared_ptr<detail::provider_state> owner_;
-    std::shared_ptr<detail::queue_state> state_;
+    detail::lasting_ptr<detail::provider_state> owner_;
+    detail::lasting_ptr<detail::queue_state> state_;
 };
 
 /// The last argument of a launch, a copy or an algorithm that sends it to `target`, after `events`. The call then

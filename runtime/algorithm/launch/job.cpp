@@ -46,6 +46,8 @@ struct job::state {
     std::shared_ptr<provider_state> owner;
     algorithms::strategy strategy;
     submission commands;
+    std::optional<quoth::device> limited;  ///< With a kernel's largest group.
+    bool is_rehearsal = false;
 
     /// What a function recorded when this call first traced it.
     struct recording {
@@ -66,7 +68,7 @@ job::job(const char* algorithm, const any_view& in, const call_site& site)
 
 job::~job() = default;
 
-const device& job::device() const { return state_->owner->device.described; }
+const device& job::device() const { return state_->limited ? *state_->limited : state_->owner->device.described; }
 
 const strategy& job::strategy() const { return state_->strategy; }
 
@@ -110,6 +112,14 @@ void job::separate(const any_view& in, const typed_buffer& out, aliasing allowed
                    allowed == aliasing::none ? "Give the output memory of its own."
                                              : "Work exactly in place, or give the output memory of its own.");
     }
+}
+
+bool job::overlaps(const any_view& in, const typed_buffer& out) const {
+    const resolved written = extent_of(out.elements, where());
+    return std::ranges::any_of(arguments_of(in).values, [&](const argument& each) {
+        return each.is == argument::kind::buffer && overlap(extent_of(*each.value.buffer, where()),
+                                                            each.value.buffer->element_size, written, out.type->size);
+    });
 }
 
 void job::match(const shape& in, const shape& out) const {
@@ -156,7 +166,31 @@ void job::run(const char* name, const range_spec& range, int registers, kernel_c
         owner.algorithms.insert(std::move(key), kernel);
     }
     const resolved_launch checked(*kernel, range, call.values, where());
-    kernel->run(state_->commands, kernel->plan(checked.range, checked.arguments, where()), checked.arguments);
+    const launch_plan plan = kernel->plan(checked.range, checked.arguments, where());
+    if (!state_->is_rehearsal) kernel->run(state_->commands, plan, checked.arguments);
+}
+
+void job::fit(callback<void()> method) {
+    while (true) {
+        try {
+            return method();
+        } catch (const group_too_large& found) {
+            if (found.most_items >= device().max_group_size)
+                fail(failure::device,
+                     fmt::format("{}: the device runs its kernel in groups of at most {} items, which are too few",
+                                 state_->algorithm, found.most_items),
+                     where(), "Use a simpler operator or a smaller element, or set QUOTH_WITHOUT=subgroups.");
+            state_->limited.emplace(state_->owner->device.described).max_group_size = found.most_items;
+        }
+    }
+}
+
+void job::fit_beforehand(callback<void()> method) {
+    state_->is_rehearsal = true;
+    fit(method);
+    state_->is_rehearsal = false;
+    state_->commands.return_scratch();
+    method();
 }
 
 typed_buffer job::scratch(ir::type_ref type, std::size_t count) {

@@ -27,6 +27,7 @@ public:
     job& operator=(const job&) = delete;
     ~job();
 
+    /// Its largest group is less than the real one's once `fit` has found a kernel that takes no more.
     [[nodiscard]] const quoth::device& device() const;
     [[nodiscard]] const algorithms::strategy& strategy() const;
     [[nodiscard]] location where() const;
@@ -41,6 +42,8 @@ public:
     operation accept(const any_function& f);
     /// Refuses an output that overlaps an input more than is `allowed`.
     void separate(const any_view& in, const typed_buffer& out, aliasing allowed = aliasing::none) const;
+    /// Whether any buffer of `in` shares memory with `out`.
+    [[nodiscard]] bool overlaps(const any_view& in, const typed_buffer& out) const;
     /// Refuses an output that has not the shape of an input or, if their ranks differ, its size.
     void match(const shape& in, const shape& out) const;
     void require_room(std::size_t results, std::size_t room) const;
@@ -56,6 +59,12 @@ public:
     typed_buffer result(ir::type_ref type);
     /// Pooled words, none of which has `generation` in its top 14 bits. All that is written to them must have it.
     buffer<std::uint64_t> status_words(std::size_t count, std::uint32_t& generation);
+
+    /// Runs `method`, which sizes its groups by `device()`. Only a kernel that is built tells its own limit; if that is
+    /// too low, `method` runs again from the start, so it must leave its input fit for that until its last new kernel.
+    void fit(callback<void()> method);
+    /// The same for a method that cannot: it is run first with nothing launched.
+    void fit_beforehand(callback<void()> method);
 
     /// Launches `kernel`, which is traced and built only if it and its origin are new to the provider. See
     /// parameters.hpp for what it may take.

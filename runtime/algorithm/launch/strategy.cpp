@@ -72,7 +72,7 @@ strategy strategy_for(const capabilities& can) {
     return {.cooperates = cooperates,
             // A single item would look back one tile at a time, which costs more than the pass that it saves.
             .looks_back = can.groups_progress && has_subgroups,
-            .multiplies_by_subgroups = can.matrix_units && has_subgroups,
+            .multiplies_by_subgroups = can.fast_matrix_units && has_subgroups,
             .gpu = has_subgroups ? subgroup_tuning : portable_gpu_tuning,
             .cpu = any_cpu_tuning};
 }

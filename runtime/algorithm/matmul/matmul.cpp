@@ -21,12 +21,14 @@ event matmul(const any_view& a, const any_view& b, const typed_buffer& c, const 
     const any_view left = converted(a, c.type), right = converted(b, c.type);
     const bool suits_subgroups =
         c.type == type_of<float>() && std::max({sizes.m, sizes.k, sizes.n}) < subgroup_product_limit;
-    if (c.size() == 0 || sizes.k == 0)
-        work.fill(c.elements, nullptr);
-    else if (suits_subgroups && work.strategy().multiplies_by_subgroups)
-        matmul_by_subgroups(work, left, right, c.flat(), sizes);
-    else
-        matmul_plain(work, left, right, c.flat(), sizes, work.accept(multiply_add));
+    work.fit([&] {
+        if (c.size() == 0 || sizes.k == 0)
+            work.fill(c.elements, nullptr);
+        else if (suits_subgroups && can_multiply_by_subgroups(work))
+            matmul_by_subgroups(work, left, right, c.flat(), sizes);
+        else
+            matmul_plain(work, left, right, c.flat(), sizes, work.accept(multiply_add));
+    });
     return work.finish();
 }
 

@@ -18,6 +18,7 @@ void matmul_plain(job& work, const any_view& a, const any_view& b, const typed_b
 inline constexpr std::size_t subgroup_product_limit = std::size_t{1} << 30;
 
 /// For floats.
+bool can_multiply_by_subgroups(const job& work);
 void matmul_by_subgroups(job& work, const any_view& a, const any_view& b, const typed_buffer& c,
                          const product_sizes& sizes);
 

@@ -1,7 +1,7 @@
 // The product of floats on matrix units, at a float's accuracy (Ootomo and Yokota, 2022). Each factor is split into two
 // TF32 parts, and three products are summed. The units truncate as they accumulate, so the running sum stays outside
-// them. The split turns an infinity, or a value next to the largest, into a NaN; such results are computed again
-// plainly.
+// them. The parts of a tiny factor would lose digits, and those of a huge or infinite one overflow, so a slab that has
+// such a factor is multiplied plainly. A NaN splits into NaNs.
 //
 // Scratch: a padded copy of a factor that is a view, or whose rows are not aligned to 16 bytes; and, if the result has
 // too few tiles to fill the device, a partial result for each stretch of the inner dimension.
@@ -40,6 +40,27 @@ val<float> rounded_to_tf32(const val<float>& x) {
     return quoth::bit_cast<float>((quoth::bit_cast<std::uint32_t>(x) + last_kept_bit / 2) & kept_bits);
 }
 
+/// The least and the greatest size of some factors, zeros and NaNs aside.
+class factor_range {
+public:
+    void include(const val<float4>& factors) {
+        for (const val<float>& x : {factors.x, factors.y, factors.z, factors.w}) {
+            least_ = min(least_, rank_of(x));
+            greatest_ = fmax(greatest_, fabs(x));
+        }
+    }
+
+    /// The lower part is then no subnormal, and no sum of products within the units overflows.
+    [[nodiscard]] val<bool> can_split() const { return (least_ >= rank_of(0x1p-100F)) & (greatest_ < 0x1p60F); }
+
+private:
+    /// Rises with the size, but is highest for a zero.
+    static val<std::uint32_t> rank_of(const val<float>& x) { return quoth::bit_cast<std::uint32_t>(x) * 2U - 1U; }
+
+    var<std::uint32_t> least_ = UINT32_MAX;
+    var<float> greatest_;
+};
+
 /// Inside the kernel, the factors. Their rows are padded to `k_quads` and `n_quads`.
 struct padded_factors {
     array<const float> a, b;
@@ -70,39 +91,32 @@ public:
 
     /// The next slab is fetched while one is used, and they take turns in the two halves of local memory.
     void accumulate(const stretch& inner) const {
+        if_(r_.local_id(2) == 0, [&] { plain_slab_[0] = -1, plain_slab_[1] = -1; });
         fetch(inner.first, true);
+        barrier();
         for (auto slab : loop((inner.end - inner.first + (tile_slab - 1)) / tile_slab)) {
             const val<int> half = slab & 1, next = inner.first + (slab + 1) * tile_slab;
-            for (auto i : unrolled(loads_)) {
-                slab_a_(half, place_in_a(i).row, place_in_a(i).col) = next_a_[i];
-                slab_b_(half, place_in_b(i).row, place_in_b(i).col) = next_b_[i];
-            }
+            stage(slab, half);
             barrier();
             if_(next + tile_slab <= inner.end, [&] { fetch(next, false); }).else_if(next < inner.end, [&] {
                 fetch(next, true);
             });
-            for (auto step : unrolled(tile_slab / matrix_depth)) multiply(half, step * matrix_depth);
+            if_(plain_slab_[half] != slab, [&] {
+                for (auto step : unrolled(tile_slab / matrix_depth)) multiply(half, step * matrix_depth);
+            }).else_([&] { multiply_plainly(half); });
         }
     }
 
     /// Writes the tile into the matrix that begins at `start`.
-    void store(const array<float>& c, const position& start, const stretch& inner) const {
-        const auto index_of = [&](const result& at) { return start + position(at.row) * in_.n + at.col; };
-        var<bool> finite = true;
-        for_each_result(in_registers(matrices_down * matrices_across), [&](const result& at) {
-            c[index_of(at)] = sums_(at.matrix, at.element);
-            finite &= isfinite(sums_(at.matrix, at.element));
-        });
-        if_(!finite, [&] {
-            for_each_result(loop(matrices_down * matrices_across).unroll(1), [&](const result& at) {
-                const position index = index_of(at);
-                if_(!isfinite(c[index]), [&] { c[index] = plain_sum(at.row, at.col, inner); });
-            });
+    void store(const array<float>& c, const position& start) const {
+        for_each_result([&](const result& at) {
+            const val<int> row = row_ + at.row, col = col_ + at.col;
+            if_(row < in_.m && col < in_.n, [&] { c[start + position(row) * in_.n + col] = sums_(at.matrix, at.element); });
         });
     }
 
 private:
-    /// An element of the product, and where this lane holds it.
+    /// An element of the tile, and where this lane holds it.
     struct result {
         val<int> matrix, element, row, col;
     };
@@ -135,6 +149,24 @@ private:
         }
     }
 
+    void stage(const val<int>& slab, const val<int>& half) const {
+        factor_range sizes;
+        for (auto i : unrolled(loads_)) {
+            slab_a_(half, place_in_a(i).row, place_in_a(i).col) = next_a_[i];
+            slab_b_(half, place_in_b(i).row, place_in_b(i).col) = next_b_[i];
+            sizes.include(next_a_[i]);
+            sizes.include(next_b_[i]);
+        }
+        if_(!sizes.can_split(), [&] { atomic_max(plain_slab_[half], slab); });
+    }
+
+    [[nodiscard]] val<float> left(const val<int>& half, const val<int>& row, const val<int>& inner) const {
+        return slab_a_.as<float>()[(half * tile_side + row) * (quad * a_pitch) + inner];
+    }
+    [[nodiscard]] val<float> right(const val<int>& half, const val<int>& inner, const val<int>& col) const {
+        return slab_b_.as<float>()[(half * tile_slab + inner) * (quad * b_pitch) + col];
+    }
+
     /// Sets matrix `i` of `high` and of `low` to two parts whose sum is `element(row, col)`.
     template <matrix_role Role>
     void split(const subgroup_matrices<Role>& high, const subgroup_matrices<Role>& low, const val<int>& i,
@@ -148,17 +180,16 @@ private:
 
     /// Adds the products over `matrix_depth` of a slab, from `inner` on.
     void multiply(const val<int>& half, const val<int>& inner) const {
-        const array<float> a = slab_a_.as<float>(), b = slab_b_.as<float>();
         const subgroup_matrices<matrix_role::left> a_high(r_, in_hardware_, matrices_down),
             a_low(r_, in_hardware_, matrices_down);
         for (auto i : in_registers(matrices_down))
             split(a_high, a_low, i, [&](const val<int>& row, const val<int>& col) -> val<float> {
-                return a[(half * tile_side + own_row_ + i * matrix_rows + row) * (quad * a_pitch) + inner + col];
+                return left(half, own_row_ + i * matrix_rows + row, inner + col);
             });
         for (auto j : in_registers(matrices_across)) {
             const subgroup_matrices<matrix_role::right> b_high(r_, in_hardware_), b_low(r_, in_hardware_);
             split(b_high, b_low, 0, [&](const val<int>& row, const val<int>& col) -> val<float> {
-                return b[(half * tile_slab + inner + row) * (quad * b_pitch) + own_col_ + j * matrix_cols + col];
+                return right(half, inner + row, own_col_ + j * matrix_cols + col);
             });
             const subgroup_matrices<matrix_role::sum> part(r_, in_hardware_, matrices_down);
             for (auto i : in_registers(matrices_down)) subgroup_multiply_add(part[i], a_low[i], b_high[0]);
@@ -169,21 +200,20 @@ private:
         }
     }
 
-    void for_each_result(const loop_range<int>& matrices, callback<void(const result&)> visit) const {
-        for (auto matrix : matrices)
-            for (auto e : in_registers(sums_.held())) {
-                const grid_place within(matrix, matrices_across);
-                const val<int> row = row_ + own_row_ + within.row * matrix_rows + sums_.row(e);
-                const val<int> col = col_ + own_col_ + within.col * matrix_cols + sums_.col(e);
-                if_(row < in_.m && col < in_.n, [&] { visit({matrix, e, row, col}); });
-            }
+    void multiply_plainly(const val<int>& half) const {
+        for (auto inner : loop(tile_slab).unroll(1))
+            for_each_result([&](const result& at) {
+                sums_(at.matrix, at.element) += left(half, at.row, inner) * right(half, inner, at.col);
+            });
     }
 
-    [[nodiscard]] val<float> plain_sum(const position& row, const val<int>& col, const stretch& inner) const {
-        var<float> sum;
-        for (auto i : loop(inner.first, inner.end))
-            sum += in_.a[row * in_.k_quads * quad + i] * in_.b[position(i) * in_.n_quads * quad + col];
-        return sum;
+    void for_each_result(callback<void(const result&)> visit) const {
+        for (auto matrix : in_registers(matrices_down * matrices_across))
+            for (auto e : in_registers(sums_.held())) {
+                const grid_place within(matrix, matrices_across);
+                const val<int> row = own_row_ + within.row * matrix_rows + sums_.row(e);
+                visit({matrix, e, row, own_col_ + within.col * matrix_cols + sums_.col(e)});
+            }
     }
 
     _3D r_;
@@ -194,6 +224,7 @@ private:
     grid_place quarter_;
     val<int> own_row_, own_col_;
     local_array<float4, 3> slab_a_{2, tile_side, a_pitch}, slab_b_{2, tile_slab, b_pitch};
+    local_array<int> plain_slab_{2};  ///< For each half, the last slab in it that could not be split.
     subgroup_matrices<matrix_role::sum> sums_;
     private_array<float4> next_a_, next_b_;
 };
@@ -208,7 +239,7 @@ void multiply_by_subgroups(const _3D& r, int lanes, bool in_hardware, const arra
     const val<int> first = r.group_id(0) * length;
     const stretch inner{first, min(first + length, k)};
     tile.accumulate(inner);
-    tile.store(partials, r.group_id<std::int64_t>(0) * m * n, inner);
+    tile.store(partials, r.group_id<std::int64_t>(0) * m * n);
 }
 
 void pad_rows(const _2D& r, const reader& in, const position& cols, const array<float, 2>& out) {
@@ -238,6 +269,11 @@ std::size_t stretch_length(const device& on, std::size_t k, std::size_t tiles) {
 }
 
 }  // namespace
+
+bool can_multiply_by_subgroups(const job& work) {
+    const int group = tile_subgroups * work.device().subgroup_size;
+    return work.strategy().multiplies_by_subgroups && group_within(work.device(), group, 0) == group;
+}
 
 void matmul_by_subgroups(job& work, const any_view& a, const any_view& b, const typed_buffer& c,
                          const product_sizes& sizes) {

@@ -38,16 +38,41 @@ inline constexpr bool commutes = is_commuting_standard<Op> && has_only_builtin_o
 template <class Op, class T>
 inline constexpr bool commutes<commutative_operator<Op>, T> = true;
 
-template <class Result, class F, class... Params, std::size_t... I>
-ref record_call(const F& f, const ref* arguments, std::index_sequence<I...>) {
-    const auto result = f(Params(arguments[I])...);
-    if constexpr (std::is_same_v<Result, bool> && scalar<value_t<decltype(result)>>)
+/// Says why `F` cannot be traced on `Params`, if it cannot.
+template <class F, class... Params>
+consteval bool takes_symbolic() {
+    constexpr bool takes = std::is_invocable_v<const F&, Params...>;
+    static_assert(takes, "an algorithm calls this function with a symbolic value for each input: declare each "
+                         "parameter as auto or val<T>, and the lambda not as mutable");
+    return takes;
+}
+
+template <class Result, class X>
+ref converted_result(const X& result) {
+    if constexpr (std::is_same_v<Result, bool> && scalar<value_t<X>>)
         return record_conversion(operand_of(result), type_of<bool>());
-    else if constexpr (initialises<std::remove_const_t<decltype(result)>, Result>)
+    else if constexpr (initialises<X, Result>)
         return converted<Result>(result);
     else
-        static_assert(never<F>, "this function's result does not convert to the type that the algorithm needs");
+        static_assert(never<X>, "this function's result does not convert to the type that the algorithm needs");
     return {};
+}
+
+template <class Result, class F, class... Params, std::size_t... I>
+ref record_call(const F& f, const ref* arguments, std::index_sequence<I...>) {
+    if constexpr (takes_symbolic<F, Params...>())
+        return converted_result<Result>(f(Params(arguments[I])...));
+    else
+        return {};
+}
+
+/// The type of what `F` returns. If it cannot be called, that of its first argument, so that no further errors follow.
+template <class F, class First, class... Rest>
+consteval auto traced_result() {
+    if constexpr (std::is_invocable_v<const F&, First, Rest...>)
+        return a_type<value_t<std::invoke_result_t<const F&, First, Rest...>>>;
+    else
+        return a_type<value_t<First>>;
 }
 
 /// `f`, for symbolic arguments of the types `Params`, with its result converted to `Result`.
@@ -84,7 +109,7 @@ any_function erase_operator(const Op& op) {
 
 template <class Less, class T, template <class> class Standard>
 concept standard_order =
-    scalar<T> && (std::is_same_v<Less, Standard<void>> || std::is_same_v<Less, typed_functor<Standard, T>>);
+    scalar<T> && !has_own_operator<ir::op::less, T, T>() && !has_own_operator<ir::op::greater, T, T>() && (std::is_same_v<Less, Standard<void>> || std::is_same_v<Less, typed_functor<Standard, T>>);
 
 template <class T, class Less>
 any_function erase_comparator(const Less& less) {

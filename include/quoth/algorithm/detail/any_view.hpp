@@ -19,7 +19,7 @@ public:
     [[nodiscard]] ir::type_ref type() const;
 
 private:
-    std::shared_ptr<const view_source> source_;
+    lasting_ptr<const view_source> source_;
 };
 
 any_view view_of(const typed_buffer& elements);

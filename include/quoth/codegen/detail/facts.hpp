@@ -40,7 +40,8 @@ struct facts {
 
     std::size_t local_bytes = 0;               ///< Declared in the body.
     std::size_t local_bytes_per_subgroup = 0;  ///< For group operations.
-    std::size_t private_bytes = 0;             ///< In arrays and in variables of aggregate type.
+    std::size_t declared_private_bytes = 0;    ///< In arrays and in variables of aggregate type, each counted once.
+    std::size_t private_bytes = 0;             ///< With temporaries, each call, and what outlives a barrier.
     std::size_t constant_bytes = 0;
     std::size_t widest_by_range = 0;  ///< The size of the largest element that is reached as `a[r]`.
 

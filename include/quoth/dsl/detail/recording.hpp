@@ -18,9 +18,10 @@ struct ref {
     ir::id value = ir::none;
     ir::id place = ir::none;
     std::uint32_t offset = 0;
+    ir::id assigned = ir::none;  ///< For the result of `+=` and its kin, the value that was stored.
 
     [[nodiscard]] ref at(std::size_t bytes) const {
-        return {trace, value, place, offset + static_cast<std::uint32_t>(bytes)};
+        return {trace, value, place, offset + static_cast<std::uint32_t>(bytes), assigned};
     }
 };
 
@@ -73,12 +74,17 @@ ref record_subscript(const operand& whole, const operand& index, location where)
 /// The place of `variable`, with its value as of now.
 ref record_load(const operand& variable);
 ref record_variable(const operand& first_value);
-ref record_variable(ir::type_ref type);
+/// Starts as the host's `first_value`, or as zero if that is null.
+ref record_variable(ir::type_ref type, const void* first_value = nullptr);
 /// Stores `value`, converted, and returns the place with its new value.
 ref record_store(const operand& target, const operand& value);
 
+/// Memory that lasts until the trace ends.
+void* allocate_for_trace(std::size_t bytes);
+
 struct update {
-    ref before, after;
+    ref before;  ///< The old value.
+    ref after;   ///< The place.
 };
 update record_update(ir::op kind, const operand& target, const operand& change, location where);
 

@@ -72,6 +72,9 @@ std::vector<std::size_t> parts_by_offset(type_ref whole);
 /// Whether a member of the struct may lie off its own alignment.
 bool is_packed(type_ref record);
 
+/// Whether all parts of the value that the host stores at `bytes` are zeros. Padding does not count.
+bool is_zero(type_ref type, const std::byte* bytes);
+
 /// Whether `whole` is `wanted`, or has it as a part at any depth.
 bool contains(type_ref whole, type_ref wanted);
 
