@@ -186,7 +186,7 @@ const benchmark groupings("algorithm: histogram, reduce_by_key", [] {
     const twin<word> bins(n, [](val<int> i) { return noise(i, 5) & 255U; }), counts(256);
     compare_twins(
         sized("histogram of 256 bins", n), [&] { histogram(bins.ours, counts.ours); }, "CUB",
-        [&] { peer().histogram(bins.theirs, counts.theirs, n); }, 0.65, [&] { return counts.agree(); });
+        [&] { peer().histogram(bins.theirs, counts.theirs, n); }, 1.02, [&] { return counts.agree(); });
 
     const twin<word> keys(n, [](val<int> i) { return i / 100; }), keys_out(n), sums(n);
     std::size_t ours = 0, theirs = 0;

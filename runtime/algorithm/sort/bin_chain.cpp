@@ -8,9 +8,11 @@ void bin_chain::publish(const _1D& r, const val<int>& count) const { post(r, own
 
 position bin_chain::await_place(const _1D& r, const val<int>& count) const {
     const val<int> bin = r.local_id();
+    // The group waits for this item, so the load should be in flight while it looks back.
+    const position start = starts_[bin];
     const val<std::uint32_t> earlier = count_earlier_keys(r);
     post(r, running_count, earlier + count);
-    const position place = starts_[bin] + earlier;
+    const position place = start + earlier;
     if_(r.group_id() == r.num_groups() - 1, [&] { next_starts_[bin] = place + count; });
     return place;
 }

@@ -7,6 +7,7 @@
 #include <thrust/iterator/transform_iterator.h>
 #include <cub/cub.cuh>
 
+#include <bit>
 #include <map>
 #include <stdexcept>
 #include <string>
@@ -22,6 +23,13 @@ struct one_if_odd {
 };
 struct comes_before {
     __device__ bool operator()(word a, word b) const { return a < b; }
+};
+/// A `summary` as one vector, which is loaded by one instruction.
+struct merge_vectors {
+    __host__ __device__ uint4 operator()(uint4 a, uint4 b) const {
+        const summary both = merge_summaries{}({a.x, a.y, a.z, a.w}, {b.x, b.y, b.z, b.w});
+        return {both.count, both.sum, both.low, both.high};
+    }
 };
 struct product_at {
     const float *a, *b;
@@ -39,12 +47,14 @@ void finish(Status status) {
     check(cudaDeviceSynchronize());
 }
 
-// Sizes are passed as `int`, which picks CUB's fastest kernels. Scratch and plans are made outside the timings.
+// Each call takes the fastest route that was found for its job; docs/performance.md lists those that were compared.
+// Scratch and plans are made outside the timings, and a single result is written straight to the host's memory.
 class nvidia final : public library {
 public:
     nvidia() {
         check(cublasCreate(&blas_));
         check(curandCreateGenerator(&philox_, CURAND_RNG_PSEUDO_PHILOX4_32_10));
+        check(curandSetGeneratorOrdering(philox_, CURAND_ORDERING_PSEUDO_DYNAMIC));
     }
 
 private:
@@ -67,8 +77,8 @@ private:
         return fetch<double>(cub::DeviceReduce::Sum(scratch(), room_, in, result<double>(), int(n)));
     }
     summary sum(const summary* in, size n) override {
-        return fetch<summary>(cub::DeviceReduce::Reduce(scratch(), room_, in, result<summary>(), int(n),
-                                                        merge_summaries{}, empty_summary));
+        return fetch<summary>(cub::DeviceReduce::Reduce(scratch(), room_, reinterpret_cast<const uint4*>(in), result<uint4>(), int(n),
+                                                        merge_vectors{}, std::bit_cast<uint4>(empty_summary)));
     }
     float dot(const float* a, const float* b, size n) override {
         const auto products = thrust::make_transform_iterator(thrust::counting_iterator<int>(0), product_at{a, b});
@@ -92,20 +102,21 @@ private:
         finish(cub::DeviceScan::InclusiveSum(scratch(), room_, in, out, int(n)));
     }
     void scan(const summary* in, summary* out, size n) override {
-        finish(cub::DeviceScan::InclusiveScan(scratch(), room_, in, out, merge_summaries{}, int(n)));
+        finish(cub::DeviceScan::InclusiveScan(scratch(), room_, reinterpret_cast<const uint4*>(in), reinterpret_cast<uint4*>(out), merge_vectors{}, int(n)));
     }
     size copy_odd(const word* in, word* out, size n) override {
         return fetch<word>(cub::DeviceSelect::If(scratch(), room_, in, out, result<word>(), int(n), is_odd{}));
     }
     void histogram(const word* in, word* counts, size n) override {
-        finish(cub::DeviceHistogram::HistogramEven(scratch(), room_, in, counts, 257, 0, 256, int(n)));
+        finish(cub::DeviceHistogram::HistogramEven(scratch(), room_, in, counts, 257, 0.0F, 256.0F, int(n)));
     }
     size sum_runs(const word* keys, const word* values, word* keys_out, word* sums, size n) override {
         return fetch<word>(cub::DeviceReduce::ReduceByKey(scratch(), room_, keys, keys_out, values, sums,
                                                           result<word>(), cuda::std::plus<>{}, int(n)));
     }
+    // The type of the count picks CUB's tuning.
     void sort(word* in, word* out, size n) override { sort_keys(in, out, n); }
-    void sort(float* in, float* out, size n) override { sort_keys(in, out, n); }
+    void sort(float* in, float* out, size n) override { sort_keys(in, out, int(n)); }
     void sort(std::uint64_t* in, std::uint64_t* out, size n) override { sort_keys(in, out, n); }
     void sort_by_key(word* keys, word* keys_out, word* values, word* values_out, size n) override {
         finish(cub::DeviceRadixSort::SortPairs(scratch(), room_, keys, keys_out, values, values_out, int(n)));
@@ -127,9 +138,9 @@ private:
         finish(normal ? curandGenerateNormal(philox_, out, n, 0, 1) : curandGenerateUniform(philox_, out, n));
     }
 
-    template <class Key>
-    void sort_keys(const Key* in, Key* out, size n) {
-        finish(cub::DeviceRadixSort::SortKeys(scratch(), room_, in, out, int(n)));
+    template <class Key, class Count>
+    void sort_keys(const Key* in, Key* out, Count n) {
+        finish(cub::DeviceRadixSort::SortKeys(scratch(), room_, in, out, n));
     }
     void* scratch() { return scratch_.get(); }
     template <class T>
@@ -138,14 +149,17 @@ private:
     }
     template <class T>
     T fetch(cudaError_t launched) {
-        check(launched);
-        T value;
-        check(cudaMemcpy(&value, result_.get(), sizeof value, cudaMemcpyDeviceToHost));
-        return value;
+        finish(launched);
+        return *result<T>();
+    }
+    static std::shared_ptr<void> pin(size bytes) {
+        void* memory = nullptr;
+        check(cudaMallocHost(&memory, bytes));
+        return {memory, cudaFreeHost};
     }
 
     size room_ = size{3} << 30;
-    std::shared_ptr<void> scratch_ = allocate(room_), result_ = allocate(64);
+    std::shared_ptr<void> scratch_ = allocate(room_), result_ = pin(64);
     cublasHandle_t blas_ = nullptr;
     curandGenerator_t philox_ = nullptr;
     std::map<std::pair<int, int>, cufftHandle> plans_;
