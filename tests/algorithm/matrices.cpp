@@ -65,7 +65,6 @@ TEST_CASE("matmul keeps the digits of tiny and huge factors, and of tiny product
     for_each_shape([&](const provider& p) {
         constexpr std::size_t m = 3, k = 40, n = 5;
         for (const std::array<float, 2>& size : sizes) {
-            // Only the second slab has such factors.
             floats a(m * k), b(k * n, size[1]);
             for (std::size_t i = 0; i < a.size(); ++i) a[i] = i % k / 16 == 1 ? size[0] : 0;
             const auto c = p.alloc<float>(m, n);

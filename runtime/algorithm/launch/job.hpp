@@ -57,7 +57,8 @@ public:
     }
     /// One element from the pool, which kernels should only write, and which is quick to `read`.
     typed_buffer result(ir::type_ref type);
-    /// Pooled words, none of which has `generation` in its top 14 bits. All that is written to them must have it.
+    static constexpr int generation_bits = 14;
+    /// Pooled words, none of which has `generation` in its top bits. All that is written to them must have it.
     buffer<std::uint64_t> status_words(std::size_t count, std::uint32_t& generation);
 
     /// Runs `method`, which sizes its groups by `device()`. Only a kernel that is built tells its own limit; if that is

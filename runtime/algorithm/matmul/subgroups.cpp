@@ -1,11 +1,12 @@
 // The product of floats on matrix units, at a float's accuracy (Ootomo and Yokota, 2022). Each factor is split into two
 // TF32 parts, and three products are summed. The units truncate as they accumulate, so the running sum stays outside
-// them. The parts of a tiny factor would lose digits, and those of a huge or infinite one overflow, so a slab that has
-// such a factor is multiplied plainly. A NaN splits into NaNs.
+// them. If any factor cannot be split, the same tiles are multiplied plainly instead. The device decides that, so both
+// kernels are launched, and one returns at once: in a single kernel, the two ways cost a quarter of the speed.
 //
 // Scratch: a padded copy of a factor that is a view, or whose rows are not aligned to 16 bytes; and, if the result has
 // too few tiles to fill the device, a partial result for each stretch of the inner dimension.
 #include "runtime/algorithm/matmul/methods.hpp"
+#include "runtime/algorithm/matmul/survey.hpp"
 #include "runtime/algorithm/reduce.hpp"
 #include "runtime/algorithm/steps/elements.hpp"
 
@@ -40,27 +41,6 @@ val<float> rounded_to_tf32(const val<float>& x) {
     return quoth::bit_cast<float>((quoth::bit_cast<std::uint32_t>(x) + last_kept_bit / 2) & kept_bits);
 }
 
-/// The least and the greatest size of some factors, zeros and NaNs aside.
-class factor_range {
-public:
-    void include(const val<float4>& factors) {
-        for (const val<float>& x : {factors.x, factors.y, factors.z, factors.w}) {
-            least_ = min(least_, rank_of(x));
-            greatest_ = fmax(greatest_, fabs(x));
-        }
-    }
-
-    /// The lower part is then no subnormal, and no sum of products within the units overflows.
-    [[nodiscard]] val<bool> can_split() const { return (least_ >= rank_of(0x1p-100F)) & (greatest_ < 0x1p60F); }
-
-private:
-    /// Rises with the size, but is highest for a zero.
-    static val<std::uint32_t> rank_of(const val<float>& x) { return quoth::bit_cast<std::uint32_t>(x) * 2U - 1U; }
-
-    var<std::uint32_t> least_ = UINT32_MAX;
-    var<float> greatest_;
-};
-
 /// Inside the kernel, the factors. Their rows are padded to `k_quads` and `n_quads`.
 struct padded_factors {
     array<const float> a, b;
@@ -90,20 +70,22 @@ public:
           next_b_(loads_) {}
 
     /// The next slab is fetched while one is used, and they take turns in the two halves of local memory.
-    void accumulate(const stretch& inner) const {
-        if_(r_.local_id(2) == 0, [&] { plain_slab_[0] = -1, plain_slab_[1] = -1; });
+    void accumulate(const stretch& inner, bool splits) const {
         fetch(inner.first, true);
-        barrier();
         for (auto slab : loop((inner.end - inner.first + (tile_slab - 1)) / tile_slab)) {
             const val<int> half = slab & 1, next = inner.first + (slab + 1) * tile_slab;
-            stage(slab, half);
+            for (auto i : unrolled(loads_)) {
+                slab_a_(half, place_in_a(i).row, place_in_a(i).col) = next_a_[i];
+                slab_b_(half, place_in_b(i).row, place_in_b(i).col) = next_b_[i];
+            }
             barrier();
             if_(next + tile_slab <= inner.end, [&] { fetch(next, false); }).else_if(next < inner.end, [&] {
                 fetch(next, true);
             });
-            if_(plain_slab_[half] != slab, [&] {
+            if (splits)
                 for (auto step : unrolled(tile_slab / matrix_depth)) multiply(half, step * matrix_depth);
-            }).else_([&] { multiply_plainly(half); });
+            else
+                multiply_plainly(half);
         }
     }
 
@@ -149,17 +131,6 @@ private:
         }
     }
 
-    void stage(const val<int>& slab, const val<int>& half) const {
-        factor_range sizes;
-        for (auto i : unrolled(loads_)) {
-            slab_a_(half, place_in_a(i).row, place_in_a(i).col) = next_a_[i];
-            slab_b_(half, place_in_b(i).row, place_in_b(i).col) = next_b_[i];
-            sizes.include(next_a_[i]);
-            sizes.include(next_b_[i]);
-        }
-        if_(!sizes.can_split(), [&] { atomic_max(plain_slab_[half], slab); });
-    }
-
     [[nodiscard]] val<float> left(const val<int>& half, const val<int>& row, const val<int>& inner) const {
         return slab_a_.as<float>()[(half * tile_side + row) * (quad * a_pitch) + inner];
     }
@@ -201,7 +172,7 @@ private:
     }
 
     void multiply_plainly(const val<int>& half) const {
-        for (auto inner : loop(tile_slab).unroll(1))
+        for (auto inner : loop(tile_slab).unroll(4))
             for_each_result([&](const result& at) {
                 sums_(at.matrix, at.element) += left(half, at.row, inner) * right(half, inner, at.col);
             });
@@ -224,21 +195,21 @@ private:
     grid_place quarter_;
     val<int> own_row_, own_col_;
     local_array<float4, 3> slab_a_{2, tile_side, a_pitch}, slab_b_{2, tile_slab, b_pitch};
-    local_array<int> plain_slab_{2};  ///< For each half, the last slab in it that could not be split.
     subgroup_matrices<matrix_role::sum> sums_;
     private_array<float4> next_a_, next_b_;
 };
 
 /// The range is (stretches, tiles down, tiles across). `sizes` are m, k, n and the length of a stretch.
-void multiply_by_subgroups(const _3D& r, int lanes, bool in_hardware, const array<const float>& a,
+void multiply_by_subgroups(const _3D& r, int lanes, bool in_hardware, bool splits, const factor_verdict& verdict, const array<const float>& a,
                            const array<const float>& b, const array<float>& partials, const val<int4>& sizes) {
     r.require_local_size(1, 1, tile_subgroups * lanes);
+    if_(verdict.can_split() != splits, [] { return_(); });
     const val<int> m = sizes.x, k = sizes.y, n = sizes.z, length = sizes.w;
     const subgroup_product tile(r, lanes, in_hardware,
                                 {a, b, m, k, n, quads_in(k + (quad - 1)), quads_in(n + (quad - 1))});
     const val<int> first = r.group_id(0) * length;
     const stretch inner{first, min(first + length, k)};
-    tile.accumulate(inner);
+    tile.accumulate(inner, splits);
     tile.store(partials, r.group_id<std::int64_t>(0) * m * n);
 }
 
@@ -285,8 +256,10 @@ void matmul_by_subgroups(job& work, const any_view& a, const any_view& b, const 
     const typed_buffer partials = stretches == 1 ? c : work.scratch(c.type, stretches * c.size());
     const _3D items(stretches, down, across * static_cast<std::size_t>(tile_subgroups * on.subgroup_size));
     const int4 lengths{static_cast<int>(m), static_cast<int>(k), static_cast<int>(n), static_cast<int>(length)};
-    work.launch({"matmul", items}, multiply_by_subgroups, on.subgroup_size, on.has_tensor_cores, left, right,
-                buffer<float>(partials.elements), lengths);
+    const given_t<factor_verdict> verdict = survey_factors(work, left, right);
+    for (const bool splits : {true, false})
+        work.launch({splits ? "matmul" : "matmul_unsplit", items}, multiply_by_subgroups, on.subgroup_size,
+                    on.has_tensor_cores, splits, verdict, left, right, buffer<float>(partials.elements), lengths);
     if (stretches > 1)
         reduce_middle(work, view_of(partials), c, stretches, c.size(), erase_value(0.0F), operation::plus());
 }
