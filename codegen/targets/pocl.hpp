@@ -10,9 +10,9 @@ namespace quoth::detail::codegen {
 /// between barriers; a loop with a barrier goes round at least once, and has its only exit at the end.
 void lift_barriers(lowered_kernel& kernel, const compiler_quirks& quirks);
 
-/// Puts each loop that has no barrier under a test that always holds, but that seems to differ between items.
-/// Beside barriers, it also keeps the optimiser from knowing how often a loop goes round.
-void hide_loops(lowered_kernel& kernel, const compiler_quirks& quirks);
+/// Puts each loop that has no barrier, and beside barriers each branch, under a test that always holds but seems to
+/// differ between items. Beside barriers, it also keeps the optimiser from reshaping loops. It follows the lifting.
+void hide_control(lowered_kernel& kernel, const compiler_quirks& quirks);
 
 /// Makes the loads of a kernel with barriers volatile, so that none can be repeated after its memory has changed.
 void pin_loads(lowered_kernel& kernel, const compiler_quirks& quirks);
