@@ -3,7 +3,7 @@
 
 #include <quoth/dsl/types.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail {
 namespace {

@@ -21,7 +21,11 @@ public:
     enum owner : std::uint8_t { nobody, test, first, second };
 
     operand_sorter(const recorder& within, const std::vector<id>& traced)
-        : tree_(within.built), assignments_read_(within.assignments_read), traced_(traced), parents_(traced.size()), owners_(traced.size(), nobody) {
+        : tree_(within.built),
+          assignments_read_(within.assignments_read),
+          traced_(traced),
+          parents_(traced.size()),
+          owners_(traced.size(), nobody) {
         std::iota(parents_.begin(), parents_.end(), 0);
         for (std::size_t i = 0; i < traced.size(); ++i) {
             positions_.emplace(traced[i], i);

@@ -2,7 +2,7 @@
 
 #include <quoth/dsl/control.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -63,8 +63,8 @@ bool may_seem_negative(const recorder& into, id step, ir::type_ref counting) {
 ref record_branch(const condition& test, callback<void()> body) {
     recorder& into = recorder::active(test.where);
     const ir::block condition{{}, into.read(test.value)};
-    return into.value(
-        into.add_nesting({.kind = op::branch, .where = test.where, .blocks = {condition, record_arm(into, body, test.where)}}));
+    return into.value(into.add_nesting(
+        {.kind = op::branch, .where = test.where, .blocks = {condition, record_arm(into, body, test.where)}}));
 }
 
 void record_else_if(ref branch, const condition& test, callback<void()> body) {
@@ -125,8 +125,8 @@ loop_bounds record_bounds(const operand& first, const operand& last, const opera
     const ir::type_ref counting = counting_type(into, ir::common_type(type, type), by);
     const id start = into.convert(from, counting), end = into.convert(to, counting);
     if (!may_seem_negative(into, by, counting))
-        return {into.value(start), into.value(end), into.value(into.convert(by, ir::integer_type(counting->size, true))),
-                where};
+        return {into.value(start), into.value(end),
+                into.value(into.convert(by, ir::integer_type(counting->size, true))), where};
     if (counting->is_signed) {
         // Half the type's range is past the end of any narrower variable's loop.
         const id longest = into.integer(step.type, type->size < 8 ? INT64_MAX / 2 : INT64_MAX);

@@ -2,7 +2,7 @@
 
 #include <quoth/dsl/debug.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail {
 namespace {

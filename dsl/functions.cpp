@@ -3,7 +3,7 @@
 #include <quoth/dsl/functions.hpp>
 #include <quoth/ir/detail/fingerprint.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -179,7 +179,7 @@ ref record_import(const std::string& name, const std::string& source, std::span<
     ir::function made{.name = name, .result = result, .effect = true, .imported = source + "\n"};
     std::string fingerprint = ir::fingerprint(into.built, made, 0);
     return add_call(into, keep_once(into, std::move(fingerprint), std::move(made)),
- read_arguments(into, settled(into, arguments, false)));
+                    read_arguments(into, settled(into, arguments, false)));
 }
 
 }  // namespace quoth::detail

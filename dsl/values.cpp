@@ -3,7 +3,7 @@
 
 #include <quoth/dsl/values.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail {
 namespace {
@@ -24,8 +24,9 @@ void refuse_own_operator() {
 }
 
 void warn_of_narrowing(double given, ir::type_ref to, location where) {
-    recorder::warn(fmt::format("the host value {} does not fit a symbolic {}, and is converted", given, to->name), where,
-                   "As an arm of ?: it is not widened as in C++: write cond, or else cast it to say that this is meant.");
+    recorder::warn(
+        fmt::format("the host value {} does not fit a symbolic {}, and is converted", given, to->name), where,
+        "As an arm of ?: it is not widened as in C++: write cond, or else cast it to say that this is meant.");
 }
 
 ref snapshot(ref from, ir::type_ref type) {

@@ -7,7 +7,7 @@ quoth_warnings(demo)
 add_library(example_header OBJECT support/precompiled.cpp)
 target_link_libraries(example_header PUBLIC quoth::quoth fmt::fmt)
 target_compile_options(example_header PUBLIC -O0)
-target_precompile_headers(example_header PRIVATE <quoth/algorithm.hpp> <fmt/core.h> <iostream> <random> <variant>)
+target_precompile_headers(example_header PRIVATE <quoth/algorithm.hpp> <fmt/format.h> <iostream> <random> <variant>)
 quoth_warnings(example_header)
 
 # quoth_example(name library...) makes the program `name` from name.cpp.

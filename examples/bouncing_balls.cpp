@@ -2,7 +2,7 @@
 #include "pixels.hpp"
 #include "support/support.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>

@@ -4,7 +4,7 @@
 #include "support/support.hpp"
 #include "timing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <complex>
 #include <random>

@@ -3,7 +3,7 @@
 #include "pixels.hpp"
 #include "support/support.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -4,7 +4,7 @@
 #include "pixels.hpp"
 #include "support/support.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace example {
 

@@ -4,7 +4,7 @@
 
 #include <quoth/algorithm/reduce.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 using namespace quoth;
 using namespace example;

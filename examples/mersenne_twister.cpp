@@ -3,7 +3,7 @@
 #include "support/support.hpp"
 #include "timing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 using namespace quoth;
 using namespace example;

@@ -6,7 +6,7 @@
 #include <quoth/algorithm/reduce.hpp>
 #include <quoth/algorithm/transform.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 #include <random>

@@ -2,7 +2,7 @@
 // QUOTH_TRACE=pipeline.json shows the overlap in Perfetto.
 #include <quoth/quoth.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <numeric>

@@ -4,7 +4,7 @@
 #include <quoth/algorithm/fft.hpp>
 #include <quoth/algorithm/transform.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numbers>

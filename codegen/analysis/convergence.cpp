@@ -3,7 +3,7 @@
 #include "codegen/analysis/level_graph.hpp"
 #include "codegen/analysis/passes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,7 +1,7 @@
 // OpenCL C 1.2 has relaxed atomics on integers only. The rest is built from those, unless the dialect has it.
 #include "codegen/lower/primitives.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 

@@ -1,7 +1,7 @@
 // Built-in functions that are spelled out, because OpenCL's differ from C++'s or a driver's are wrong.
 #include "codegen/lower/primitives.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail::codegen {
 namespace {

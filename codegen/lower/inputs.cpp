@@ -1,6 +1,6 @@
 #include "codegen/lower/inputs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail::codegen {
 

@@ -2,7 +2,7 @@
 
 #include "codegen/lower/helpers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -2,7 +2,7 @@
 
 #include <quoth/codegen/detail/literals.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail::codegen {
 namespace {

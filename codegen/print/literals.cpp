@@ -1,6 +1,6 @@
 #include <quoth/codegen/detail/literals.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>

@@ -4,7 +4,7 @@
 #include "codegen/print/statements.hpp"
 #include "codegen/print/tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -6,7 +6,7 @@
 
 #include <quoth/codegen/detail/literals.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

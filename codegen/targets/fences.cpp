@@ -1,6 +1,6 @@
 #include "codegen/targets/fences.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 

@@ -6,7 +6,7 @@
 
 #include <quoth/ir/detail/rewriter.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail::codegen {
 namespace {

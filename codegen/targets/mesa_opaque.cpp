@@ -1,6 +1,6 @@
 #include "codegen/targets/mesa.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail::codegen {
 

@@ -277,8 +277,8 @@ private:
     /// Whether it may run where its guard fails: it is cheap, reads no memory and cannot trap.
     [[nodiscard]] bool needs_no_guard(id each) const {
         const ir::node& n = from[each];
-        const bool asks_driver = n.kind == op::intrinsic && !n.effect && n.operands.size() == 1 &&
-                                 from[n.operands[0]].kind == op::constant;
+        const bool asks_driver =
+            n.kind == op::intrinsic && !n.effect && n.operands.size() == 1 && from[n.operands[0]].kind == op::constant;
         return ir::is_leaf(n.kind) || asks_driver || n.kind == op::reference || n.kind == op::named ||
                n.kind == op::convert;
     }

@@ -7,7 +7,7 @@
 
 #include <quoth/ir/detail/rewriter.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail::codegen {
 namespace {
@@ -79,8 +79,8 @@ private:
 
     /// Keeps the code before a loop from being merged with its last statements.
     void mark_entry() {
-        out.intrinsic(helpers_.use("enter_loop", "void enter_loop(void)\n{\n    volatile int entered = 1;\n}\n"), nullptr,
-                      {}, true);
+        out.intrinsic(helpers_.use("enter_loop", "void enter_loop(void)\n{\n    volatile int entered = 1;\n}\n"),
+                      nullptr, {}, true);
     }
 
     helper_set& helpers_;

@@ -42,7 +42,8 @@ private:
             part.operands[0] = read_once(part.operands[0]);
             return out.add(std::move(part));
         }
-        const char* name = kernel_.helpers.use("read_once", "#define read_once(p) (*(volatile __typeof__(*(p))*)(p))\n");
+        const char* name =
+            kernel_.helpers.use("read_once", "#define read_once(p) (*(volatile __typeof__(*(p))*)(p))\n");
         return out.intrinsic(name, out.type_of(place), {place});
     }
 

@@ -1,7 +1,7 @@
 // Fences and atomics that reach the whole device. NVIDIA's `mem_fence` reaches only the group.
 #include "codegen/targets/ptx.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 

@@ -1,7 +1,7 @@
 // Subgroups as warps of 32 lanes.
 #include "codegen/targets/ptx.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail::codegen::ptx {
 namespace {

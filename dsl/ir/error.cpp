@@ -1,6 +1,6 @@
 #include <quoth/ir/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 #include <utility>

@@ -1,7 +1,7 @@
 #include <quoth/ir/detail/type.hpp>
 #include <quoth/ir/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include <quoth/ir/detail/builder.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

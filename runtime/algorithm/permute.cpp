@@ -3,7 +3,7 @@
 
 #include <quoth/algorithm/permute.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

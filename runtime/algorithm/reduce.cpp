@@ -6,7 +6,7 @@
 
 #include <quoth/algorithm/reduce.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail::algorithms {
 namespace {

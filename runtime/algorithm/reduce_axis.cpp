@@ -3,7 +3,7 @@
 
 #include <quoth/algorithm/reduce_axis.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail::algorithms {
 namespace {

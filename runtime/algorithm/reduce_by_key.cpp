@@ -190,8 +190,10 @@ std::size_t reduce_by_key(const any_view& keys, const any_view& values, const ty
 
     std::size_t runs = 0;
     if (keys.size() != 0)
-        work.fit([&] { runs = reduce_runs(work, keys, converted(values, values_out.type), keys_out.flat(), values_out.flat(),
-                           keys_differ, combine); });
+        work.fit([&] {
+            runs = reduce_runs(work, keys, converted(values, values_out.type), keys_out.flat(), values_out.flat(),
+                               keys_differ, combine);
+        });
     work.wait();
     return runs;
 }

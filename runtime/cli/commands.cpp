@@ -1,7 +1,7 @@
 #include "runtime/cli/load.hpp"
 #include "runtime/program/disk_cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail::cli {
 

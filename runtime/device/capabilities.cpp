@@ -2,7 +2,7 @@
 
 #include <quoth/ir/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -10,13 +10,13 @@ namespace quoth::detail {
 /// What a device can do beyond OpenCL 1.2, and how it works.
 struct capabilities {
     int subgroup_size = 1;
-    bool groups_progress = false;  ///< A group may wait for an earlier one.
-    bool matrix_units = false;     ///< A subgroup multiplies small matrices in hardware.
+    bool groups_progress = false;    ///< A group may wait for an earlier one.
+    bool matrix_units = false;       ///< A subgroup multiplies small matrices in hardware.
     bool fast_matrix_units = false;  ///< They are over three times as fast as its plain arithmetic.
     /// A core runs a group's items one after another, so an item should do a long run of work.
     bool runs_items_in_turn = false;
     codegen::dialect dialect = codegen::dialect::portable;
-    bool wide_loads = false;  ///< See `codegen::target`.
+    bool wide_loads = false;                ///< See `codegen::target`.
     std::size_t private_bytes = 512 << 10;  ///< For an item. NVIDIA's limit, and past what is sensible anywhere.
     /// The build flags that fit an item into `{}` registers; empty if there are none.
     std::string_view register_limit{};
@@ -32,9 +32,9 @@ struct driver_quirks : codegen::compiler_quirks {
     bool cannot_describe_empty_kernels = false;  ///< `-cl-kernel-arg-info` fails a kernel that has no parameters.
     bool finish_skips_flushed_commands = false;  ///< `clFinish` waits only for what was queued since the last flush.
     bool aborts_on_foreign_binaries = false;     ///< On bytes that are no binary of its own.
-    bool finishes_builds_late = false;  ///< At the first launch, or when its binary is asked for.
-    bool counts_items_in_32_bits = false;  ///< It refuses 2^32 items in one dimension.
-    bool is_emulator = false;  ///< It stands in for other hardware, slowly, so it is no default.
+    bool finishes_builds_late = false;           ///< At the first launch, or when its binary is asked for.
+    bool counts_items_in_32_bits = false;        ///< It refuses 2^32 items in one dimension.
+    bool is_emulator = false;                    ///< It stands in for other hardware, slowly, so it is no default.
     bool unusable_at_exit = false;               ///< It cannot be called once `main` has returned.
 
     bool operator==(const driver_quirks&) const = default;

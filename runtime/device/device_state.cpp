@@ -2,7 +2,7 @@
 #include "runtime/device/driver.hpp"
 #include "runtime/device/driver_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <deque>

@@ -1,7 +1,7 @@
 // Finds the devices, and chooses among them.
 #include "runtime/device/driver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fnmatch.h>
 

@@ -1,6 +1,6 @@
 #include "runtime/device/driver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

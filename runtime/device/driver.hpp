@@ -55,7 +55,7 @@ struct device_state {
     bool is_integrated = false;  ///< It shares the host's memory.
     bool has_compiler = false;
     bool takes_our_language = false;  ///< OpenCL C 1.2.
-    std::string identity;  ///< Tells apart all that could make a binary unfit.
+    std::string identity;             ///< Tells apart all that could make a binary unfit.
     /// `clCreateBufferNV`, if the device has it. It can place a buffer in the host's memory.
     cl_mem (*create_on_host)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*) = nullptr;
 };

@@ -10,8 +10,10 @@ namespace {
 constexpr driver_range nvidia{.platform = "NVIDIA CUDA"};
 constexpr driver_range nvidia_from_volta{.platform = nvidia.platform, .architecture_from = {7, 0}};
 constexpr driver_range nvidia_from_ampere{.platform = nvidia.platform, .architecture_from = {8, 0}};
-constexpr driver_range nvidia_a100{.platform = nvidia.platform, .architecture_from = {8, 0}, .architecture_before = {8, 1}};
-constexpr driver_range nvidia_h100_b200{.platform = nvidia.platform, .architecture_from = {9, 0}, .architecture_before = {11, 0}};
+constexpr driver_range nvidia_a100{
+    .platform = nvidia.platform, .architecture_from = {8, 0}, .architecture_before = {8, 1}};
+constexpr driver_range nvidia_h100_b200{
+    .platform = nvidia.platform, .architecture_from = {9, 0}, .architecture_before = {11, 0}};
 constexpr driver_range rocm{.platform = "AMD Accelerated Parallel Processing", .type = device_type::gpu};
 constexpr driver_range fpga_emulator{.platform = "Intel(R) FPGA Emulation Platform for OpenCL(TM)"};
 constexpr driver_range rusticl{.platform = "rusticl"};
@@ -72,9 +74,9 @@ constexpr quirk_row quirk_rows[] = {
 
     // Seen in PoCL 3.1 and 7.1.
     {pocl, &driver_quirks::miscompiles_conditional_barriers},     // Even in kernels of five lines.
-    {pocl, &driver_quirks::adds_barriers_beside_others},  // They are conditional ones.
-    {pocl, &driver_quirks::finishes_builds_late},  // That is when 3.1 crashes on recursion.
-    {pocl_from_7, &driver_quirks::adds_barriers_anywhere},  // Nested loops hang, or give wrong results.
+    {pocl, &driver_quirks::adds_barriers_beside_others},          // They are conditional ones.
+    {pocl, &driver_quirks::finishes_builds_late},                 // That is when 3.1 crashes on recursion.
+    {pocl_from_7, &driver_quirks::adds_barriers_anywhere},        // Nested loops hang, or give wrong results.
     {pocl_from_7, &driver_quirks::repeats_loads_after_barriers},  // 3.1, 5.0 and 6.0 keep the value.
 
     // Seen in Mesa 22.3.
@@ -100,7 +102,7 @@ constexpr quirk_row quirk_rows[] = {
 
     // Read in ROCm's source and Intel's manual, and not seen.
     {rocm, &driver_quirks::counts_items_in_32_bits},  // The launch fails with CL_INVALID_GLOBAL_WORK_SIZE.
-    {fpga_emulator, &driver_quirks::is_emulator},  // It calls itself an accelerator.
+    {fpga_emulator, &driver_quirks::is_emulator},     // It calls itself an accelerator.
 
     // Seen in Oclgrind 21.10.
     {oclgrind, &driver_quirks::saturates_nan},     // `convert_int_sat(NAN)` is not 0.
@@ -120,7 +122,8 @@ version_number parse_version(std::string_view text) {
 
 bool driver_range::contains(const driver_identity& who) const {
     return (platform.empty() || platform == who.platform) && (type == device_type::any || type == who.type) &&
-           who.architecture >= architecture_from && who.architecture < architecture_before && who.driver >= driver_from && who.driver < driver_before;
+           who.architecture >= architecture_from && who.architecture < architecture_before &&
+           who.driver >= driver_from && who.driver < driver_before;
 }
 
 capabilities capabilities_of(const driver_identity& who) {

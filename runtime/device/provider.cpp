@@ -1,7 +1,7 @@
 #include "runtime/device/state.hpp"
 #include "runtime/profile/timeline.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth {
 namespace detail {

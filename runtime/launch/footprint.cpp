@@ -1,6 +1,6 @@
 #include "runtime/launch/footprint.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail {
 namespace {

@@ -84,7 +84,8 @@ variant form_chooser::general() const {
             .contract = contracts_};
 }
 
-variant form_chooser::choose(launch_plan& plan, bool group_given, std::size_t most_items, const resolved_list& arguments) const {
+variant form_chooser::choose(launch_plan& plan, bool group_given, std::size_t most_items,
+                             const resolved_list& arguments) const {
     const range_spec& range = plan.range;
     const std::size_t items = items_in(range.size, range.rank);
     const array_survey arrays = survey_arrays(arguments);
@@ -142,7 +143,8 @@ bool form_chooser::is_flat(const range_spec& range, const resolved_list& argumen
     return true;
 }
 
-form_chooser::tiling form_chooser::tiling_for(const range_spec& range, std::size_t most_items, const resolved_list& arguments) const {
+form_chooser::tiling form_chooser::tiling_for(const range_spec& range, std::size_t most_items,
+                                              const resolved_list& arguments) const {
     const bool flat = is_flat(range, arguments);
     const std::size_t items = items_in(range.size, range.rank);
     const std::size_t row = flat ? items : range.size.at(static_cast<std::size_t>(range.rank - 1));

@@ -16,7 +16,8 @@ public:
     [[nodiscard]] codegen::variant general() const;
     /// The form for a launch whose group and grid are settled. If it is widened, the plan gets a new grid, in
     /// groups of `most_items` or fewer.
-    codegen::variant choose(launch_plan& plan, bool group_given, std::size_t most_items, const resolved_list& arguments) const;
+    codegen::variant choose(launch_plan& plan, bool group_given, std::size_t most_items,
+                            const resolved_list& arguments) const;
 
 private:
     /// How a widened launch would cut its range: each row into tiles, and a tile for each group.
@@ -36,7 +37,8 @@ private:
     [[nodiscard]] bool has_partial_subgroups(std::size_t group_items) const;
     [[nodiscard]] bool are_disjoint(const resolved_list& arguments) const;
     [[nodiscard]] bool is_flat(const range_spec& range, const resolved_list& arguments) const;
-    [[nodiscard]] tiling tiling_for(const range_spec& range, std::size_t most_items, const resolved_list& arguments) const;
+    [[nodiscard]] tiling tiling_for(const range_spec& range, std::size_t most_items,
+                                    const resolved_list& arguments) const;
     [[nodiscard]] bool fits_device(const tiling& tiles) const;
     [[nodiscard]] bool pays(const tiling& tiles, int rank) const;
     void widen(const tiling& tiles, launch_plan& plan, codegen::variant& form) const;

@@ -4,7 +4,7 @@
 #include "runtime/launch/groups.hpp"
 #include "runtime/launch/requirements.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail {
 namespace {
@@ -26,7 +26,7 @@ public:
           facts_(kernel_->facts),
           options_(std::move(options)),
           forms_(*this, *kernel_, options_, eager),
- is_algorithms_(!eager) {
+          is_algorithms_(!eager) {
         takes_lower_bounds = true;
         describe_parameters();
         check_requirements(*kernel_, on.device, where);
@@ -54,7 +54,8 @@ public:
             if (items_in(made.grid.local, static_cast<int>(made.grid.rank)) <= made.program->max_group) break;
             // Its registers allow less than the device does.
             limits.max_items = made.program->max_group;
-            if (is_algorithms_ && (asked.group[0] != 0 || limits.required[0] != 0)) throw group_too_large{limits.max_items};
+            if (is_algorithms_ && (asked.group[0] != 0 || limits.required[0] != 0))
+                throw group_too_large{limits.max_items};
             range = asked;
             settle_group(*this, range, limits, where);
         }

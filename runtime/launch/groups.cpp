@@ -1,6 +1,6 @@
 #include "runtime/launch/groups.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 
@@ -111,8 +111,9 @@ grid grid_of(const range_spec& range) {
 void require_countable(const kernel_state& kernel, const grid& items, location where) {
     const std::size_t longest = std::ranges::max(items.global);
     if (kernel.provider.device.quirks.counts_items_in_32_bits && longest > UINT32_MAX)
-        kernel.refuse(fmt::format("it takes {} work-items in one dimension, but the driver's limit is 2^32 - 1", longest),
-                      where, "Launch it on slices, use a range of two dimensions, or loop in the kernel.");
+        kernel.refuse(
+            fmt::format("it takes {} work-items in one dimension, but the driver's limit is 2^32 - 1", longest), where,
+            "Launch it on slices, use a range of two dimensions, or loop in the kernel.");
 }
 
 std::size_t local_argument_bytes(const kernel_state& kernel, const resolved_list& arguments) {

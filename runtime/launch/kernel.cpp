@@ -2,7 +2,7 @@
 #include "runtime/launch/host_arrays.hpp"
 #include "runtime/launch/resolve.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth {
 namespace detail {

@@ -3,7 +3,7 @@
 #include "runtime/launch/groups.hpp"
 #include "runtime/program/loaded.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail {
 namespace {

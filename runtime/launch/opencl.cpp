@@ -2,7 +2,7 @@
 
 #include <quoth/opencl.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth {
 namespace detail {

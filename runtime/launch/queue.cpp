@@ -46,8 +46,10 @@ std::chrono::nanoseconds event::duration(detail::location where) const {
     const cl_int status =
         clGetEventProfilingInfo(state_->first(), CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr);
     if (status == CL_PROFILING_INFO_NOT_AVAILABLE)
-        detail::fail(detail::failure::argument, "this event's queue does not time its commands", where,
-                     "Make the queue with {.profiling = true}, or CL_QUEUE_PROFILING_ENABLE, on a device that has timestamps.", status);
+        detail::fail(
+            detail::failure::argument, "this event's queue does not time its commands", where,
+            "Make the queue with {.profiling = true}, or CL_QUEUE_PROFILING_ENABLE, on a device that has timestamps.",
+            status);
     detail::check(status, "timing an event", where);
     detail::check(clGetEventProfilingInfo(state_->last(), CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr),
                   "timing an event", where);
@@ -67,7 +69,8 @@ void event::signal(detail::location where) const {
 
 void queue::flush(detail::location where) const {
     detail::refuse_if_forked(where);
-    detail::check(clFlush(state_->native()), "flushing a queue", where); }
+    detail::check(clFlush(state_->native()), "flushing a queue", where);
+}
 
 void queue::finish(detail::location where) const {
     detail::refuse_if_forked(where);

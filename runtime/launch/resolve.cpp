@@ -2,7 +2,7 @@
 
 #include "runtime/launch/groups.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>

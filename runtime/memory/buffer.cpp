@@ -1,7 +1,7 @@
 // The views of an allocation: slices, shapes and regions.
 #include "runtime/device/state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail {
 

@@ -1,7 +1,7 @@
 // Allocation, and the registry of what is allocated.
 #include "runtime/device/state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <ostream>

@@ -1,7 +1,7 @@
 // Reading, writing, copying and filling buffers and their regions.
 #include "runtime/launch/submission.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

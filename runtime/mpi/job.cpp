@@ -1,6 +1,6 @@
 #include "runtime/mpi/job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <chrono>

@@ -2,7 +2,7 @@
 
 #include "runtime/mpi/job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

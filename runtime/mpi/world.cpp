@@ -3,7 +3,7 @@
 
 #include <quoth/mpi.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::mpi {
 namespace {

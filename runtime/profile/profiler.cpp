@@ -3,7 +3,7 @@
 
 #include <quoth/runtime/profiler.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <ostream>

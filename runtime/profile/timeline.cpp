@@ -2,7 +2,7 @@
 #include "runtime/profile/timeline.hpp"
 
 #define BOOST_BIND_GLOBAL_PLACEHOLDERS  // Or Boost 1.74 prints a note about its own use of them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <boost/locale/encoding_utf.hpp>
 #include <boost/property_tree/json_parser.hpp>
 

@@ -4,7 +4,7 @@
 #include "runtime/program/disk_cache.hpp"
 #include "runtime/program/includes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

@@ -2,7 +2,7 @@
 
 #include "runtime/device/driver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 
 #include "runtime/program/disk_cache.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -4,7 +4,7 @@
 
 #include <quoth/codegen/detail/literals.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <system_error>
@@ -88,8 +88,8 @@ program provider::load_file(const std::string& path, const load_options& options
 
 program provider::load_binary(std::span<const unsigned char> binary, location where) const {
     auto built = detail::load_binary(*state_, {reinterpret_cast<const char*>(binary.data()), binary.size()}, where);
-    return program(
-        detail::make_state<detail::loaded_state>(detail::loaded_state{state_, {std::move(built), false}, std::nullopt}));
+    return program(detail::make_state<detail::loaded_state>(
+        detail::loaded_state{state_, {std::move(built), false}, std::nullopt}));
 }
 
 const std::vector<kernel_description>& program::kernels() const { return state_->built.program->kernels; }

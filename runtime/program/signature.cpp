@@ -2,7 +2,7 @@
 // appended to the source, measures those.
 #include "runtime/program/loaded.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail {
 namespace {

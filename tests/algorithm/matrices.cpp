@@ -59,8 +59,9 @@ TEST_CASE("matmul has a float's accuracy, and handles infinities, NaNs and the l
 }
 
 TEST_CASE("matmul keeps the digits of tiny and huge factors, and of tiny products") {
-    const std::vector<std::array<float, 2>> sizes{{1.2345e-37F, 1e30F}, {1.2e-40F, 1e30F}, {1e-42F, 1e30F}, {1e15F, 1e-42F},
-                                                  {1.2345e-31F, 1e15F}, {3e38F, 1e-9F},    {1.2345e-19F, 1.7e-18F}};
+    const std::vector<std::array<float, 2>> sizes{{1.2345e-37F, 1e30F},   {1.2e-40F, 1e30F},    {1e-42F, 1e30F},
+                                                  {1e15F, 1e-42F},        {1.2345e-31F, 1e15F}, {3e38F, 1e-9F},
+                                                  {1.2345e-19F, 1.7e-18F}};
     if (lacks(&device::has_subnormals)) return;
     for_each_shape([&](const provider& p) {
         constexpr std::size_t m = 3, k = 40, n = 5;
@@ -70,7 +71,8 @@ TEST_CASE("matmul keeps the digits of tiny and huge factors, and of tiny product
             const auto c = p.alloc<float>(m, n);
             matmul(p.upload(a, m, k), p.upload(b, k, n), c);
             const double wanted = 16.0 * size[0] * size[1];
-            for (const float got : c.to_host()) CHECK_MESSAGE(std::abs(got / wanted - 1) < 2e-6, size[0], " x ", size[1]);
+            for (const float got : c.to_host())
+                CHECK_MESSAGE(std::abs(got / wanted - 1) < 2e-6, size[0], " x ", size[1]);
         }
     });
 }

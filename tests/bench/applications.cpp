@@ -6,7 +6,7 @@
 
 #include <quoth/opencl.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

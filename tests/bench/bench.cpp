@@ -1,6 +1,6 @@
 #include "bench.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <malloc.h>
 

@@ -1,7 +1,7 @@
 // Kernels as a user would write them, each beside the fastest form of a twin in hand-written OpenCL C; and tracing.
 #include "bench.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -7,7 +7,7 @@
 #include <quoth/algorithm/random.hpp>
 #include <quoth/algorithm/transform.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -84,7 +84,9 @@ void compare_with_ordinary(std::size_t side, const std::string& what, float odd,
     const auto product = c.ours.reshape(side, side);
     copy(ordinary, changed);
     changed.region({0, 0}, {side, columns}).fill(odd);
-    const auto times = [&](const buffer<float, 2>& left) { matmul(left, ordinary, product), shared_provider().finish(); };
+    const auto times = [&](const buffer<float, 2>& left) {
+        matmul(left, ordinary, product), shared_provider().finish();
+    };
     compare(fmt::format("matmul, side {}, {}", side, what), {"Quoth", [&] { times(changed); }},
             {"ordinary factors", [&] { times(ordinary); }}, goal, [&] {
                 const std::vector<float> left = changed.to_host(), right = ordinary.to_host();

@@ -5,7 +5,7 @@
 #include <quoth/algorithm.hpp>
 #include <quoth/opencl.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

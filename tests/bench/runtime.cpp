@@ -3,7 +3,7 @@
 
 #include <quoth/opencl.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unistd.h>
 

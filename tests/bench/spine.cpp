@@ -4,7 +4,7 @@
 #include <quoth/algorithm/reduce.hpp>
 #include <quoth/opencl.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

@@ -6,7 +6,7 @@
 #include <quoth/algorithm/reduce_axis.hpp>
 #include <quoth/algorithm/reduce_by_key.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

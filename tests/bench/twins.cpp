@@ -1,6 +1,6 @@
 #include "twins.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -10,7 +10,9 @@ namespace {
 
 constexpr const char *pocl_name = "Portable Computing Language", *rocm_name = "AMD Accelerated Parallel Processing";
 
-void disguise_as(std::size_t index, cl_device_type type) { shim::disguise(index, CL_DEVICE_TYPE, shim::bytes_of(type)); }
+void disguise_as(std::size_t index, cl_device_type type) {
+    shim::disguise(index, CL_DEVICE_TYPE, shim::bytes_of(type));
+}
 
 #ifdef QUOTH_CLANG
 /// What Clang makes of a kernel with a fence, an acquire and a release, for a device of the table.
@@ -58,7 +60,8 @@ TEST_CASE("a GPU that cannot build our kernels is no default, and says why") {
         refuses<device_error>([&] { provider(all[2]).compile(increment()); }, {"has no compiler (", "QUOTH_DEVICE"});
         CHECK(provider(all[1]).load_source("kernel void k() {}", {.flags = "-cl-std=CL1.1"}).kernels().size() == 1);
     };
-    const words three_devices{"POCL_DEVICES=pthread pthread pthread", "QUOTH_DEVICE=", "QUOTH_CACHE=off", "OCL_ICD_VENDORS=pocl.icd"};
+    const words three_devices{"POCL_DEVICES=pthread pthread pthread", "QUOTH_DEVICE=", "QUOTH_CACHE=off",
+                              "OCL_ICD_VENDORS=pocl.icd"};
     if (default_device().platform != pocl_name || !default_device().driver.starts_with("3."))
         return report_skipped("this test needs the system's PoCL");
     CHECK(workspace().child(three_devices, body).succeeded().empty());
@@ -77,8 +80,8 @@ TEST_CASE("an FPGA emulator comes after a CPU") {
 
 TEST_CASE("fences, acquires and releases reach the whole device on AMD, and on NVIDIA before Volta") {
 #ifdef QUOTH_CLANG
-    const std::string amd = compiled_orders({rocm_name, device_type::gpu},
-                                            {"-target", "amdgcn-amd-amdhsa", "-mcpu=gfx906", "-nogpulib"});
+    const std::string amd =
+        compiled_orders({rocm_name, device_type::gpu}, {"-target", "amdgcn-amd-amdhsa", "-mcpu=gfx906", "-nogpulib"});
     CHECK(occurrences(amd, "fence syncscope(\"agent\")") >= 2);
     CHECK(has(amd, "fence syncscope(\"agent\") seq_cst"));
     const std::string pascal =

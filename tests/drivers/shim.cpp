@@ -92,7 +92,8 @@ cl_int answer_with(const std::string& bytes, std::size_t room, void* answer, std
 std::size_t limit_of(cl_kernel kernel) {
     if (!kept().kernel_limit) return SIZE_MAX;
     std::array<char, 256> name{};
-    real<decltype(clGetKernelInfo)>("clGetKernelInfo")(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
+    real<decltype(clGetKernelInfo)>("clGetKernelInfo")(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(),
+                                                       nullptr);
     return kept().kernel_limit(name.data());
 }
 
@@ -135,8 +136,9 @@ void disguise(std::size_t index, cl_device_info query, const std::string& bytes)
 }
 
 void rename_platform(const std::string& from, const std::string& to, std::size_t devices) {
- kept().platform_names[from + '\0'] = to + '\0';
- kept().renamed_devices = devices; }
+    kept().platform_names[from + '\0'] = to + '\0';
+    kept().renamed_devices = devices;
+}
 
 void limit_kernels(std::function<std::size_t(const std::string&)> limit) { kept().kernel_limit = std::move(limit); }
 
@@ -177,7 +179,8 @@ extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kerne
         const std::lock_guard guard(shim::kept().lock);
         shim::kept().group_sizes.insert(local != nullptr ? local[0] : 0);
     }
-    if (local != nullptr && std::accumulate(local, local + rank, std::size_t{1}, std::multiplies<>()) > shim::limit_of(kernel))
+    if (local != nullptr &&
+        std::accumulate(local, local + rank, std::size_t{1}, std::multiplies<>()) > shim::limit_of(kernel))
         return CL_INVALID_WORK_GROUP_SIZE;
     return shim::intercept("clEnqueueNDRangeKernel", function, queue, kernel, rank, offset, global, local, waits, after,
                            made);
@@ -186,7 +189,8 @@ extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kerne
 extern "C" cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info query,
                                            size_t room, void* answer, size_t* size) {
     static auto* const function = shim::real<decltype(clGetKernelWorkGroupInfo)>("clGetKernelWorkGroupInfo");
-    const cl_int status = shim::intercept("clGetKernelWorkGroupInfo", function, kernel, device, query, room, answer, size);
+    const cl_int status =
+        shim::intercept("clGetKernelWorkGroupInfo", function, kernel, device, query, room, answer, size);
     if (auto* items = static_cast<std::size_t*>(answer); status == CL_SUCCESS && query == CL_KERNEL_WORK_GROUP_SIZE)
         *items = std::min(*items, shim::limit_of(kernel));
     return status;

@@ -96,10 +96,12 @@ TEST_CASE("a widened launch and every algorithm take a smaller group") {
 TEST_CASE("an algorithm that works in place loses nothing if only a later kernel needs a smaller group") {
     const auto body = [] {
         const provider p = pocl_as_gpu();
-        shim::limit_kernels([](const std::string& name) { return name == "merge_runs" || name == "sort_digit" ? 16 : 256; });
+        shim::limit_kernels(
+            [](const std::string& name) { return name == "merge_runs" || name == "sort_digit" ? 16 : 256; });
         check_sorts(p);
         // All passes have one name, and the last is the third to be built.
-        shim::limit_kernels([built = std::make_shared<int>(0)](const std::string&) { return ++*built < 3 ? 256 : 128; });
+        shim::limit_kernels(
+            [built = std::make_shared<int>(0)](const std::string&) { return ++*built < 3 ? 256 : 128; });
         check_fft_in_place(p);
     };
     CHECK(workspace().child({}, body).succeeded().empty());

@@ -43,7 +43,8 @@ TEST_CASE("a range of drivers has its first version, and not the one that it end
 TEST_CASE("NVIDIA has subgroups and progress from Volta on, and matrix units from Ampere on") {
     const capabilities pascal = capabilities_of(nvidia_of({6, 1}));
     CHECK(has(pascal.register_limit, "-cl-nv-maxrregcount={}"));
-    CHECK(pascal == capabilities{.dialect = detail::codegen::dialect::early_ptx, .register_limit = pascal.register_limit});
+    CHECK(pascal ==
+          capabilities{.dialect = detail::codegen::dialect::early_ptx, .register_limit = pascal.register_limit});
     CHECK(capabilities_of(nvidia_of({})) == pascal);
 
     capabilities expected{.subgroup_size = 32,
@@ -55,9 +56,11 @@ TEST_CASE("NVIDIA has subgroups and progress from Volta on, and matrix units fro
     CHECK(capabilities_of(nvidia_of({7, 5})) == expected);
     expected.matrix_units = true;
     // Three TF32 products lose to one plain one on the chips that are made for graphics.
-    for (const version_number chip : {version_number{8, 6}, {8, 9}, {12, 0}}) CHECK(capabilities_of(nvidia_of(chip)) == expected);
+    for (const version_number chip : {version_number{8, 6}, {8, 9}, {12, 0}})
+        CHECK(capabilities_of(nvidia_of(chip)) == expected);
     expected.fast_matrix_units = true;
-    for (const version_number chip : {version_number{8, 0}, {9, 0}, {10, 0}}) CHECK(capabilities_of(nvidia_of(chip)) == expected);
+    for (const version_number chip : {version_number{8, 0}, {9, 0}, {10, 0}})
+        CHECK(capabilities_of(nvidia_of(chip)) == expected);
 }
 
 TEST_CASE("a CPU runs its items in turn, unless it is llvmpipe") {

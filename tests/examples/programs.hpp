@@ -5,7 +5,7 @@
 
 #include "../../examples/support/support.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 #include <unistd.h>
 

@@ -67,12 +67,8 @@ TEST_CASE("an array handle that only the device could settle is refused") {
             if_(n > 5, [&] { a = b; });
             a[0] = 1;
         },
-        [](val<int> n, array<int> a, array<int> b) {
-            if_(n > 5, [&] { a = b; }).else_([&] { a[0] = 1; });
-        },
-        [](val<int> n, array<int> a, array<int> b) {
-            while_([&] { return a[0] < n; }, [&] { a = b, b[0] += 1; });
-        },
+        [](val<int> n, array<int> a, array<int> b) { if_(n > 5, [&] { a = b; }).else_([&] { a[0] = 1; }); },
+        [](val<int> n, array<int> a, array<int> b) { while_([&] { return a[0] < n; }, [&] { a = b, b[0] += 1; }); },
         [](val<int> n, array<int> a, array<int> b) {
             for (auto k : loop(n)) {
                 relay(a, b);
@@ -192,13 +188,21 @@ TEST_CASE("an unsigned step is never negative" * doctest::test_suite("64 bits"))
     });
 }
 
-TEST_CASE_TEMPLATE("complex quotients of all sizes are those of wider numbers" * doctest::test_suite("64 bits"), T, float,
-                   double) {
+TEST_CASE_TEMPLATE("complex quotients of all sizes are those of wider numbers" * doctest::test_suite("64 bits"), T,
+                   float, double) {
     using complex = std::complex<T>;
     using limits = std::numeric_limits<T>;
     if (lacks(&device::has_double) || lacks(&device::has_subnormals)) return;
-    const std::array<T, 10> parts{0,        1, -3, limits::max(), -limits::max() / 3, limits::min(), 1e-20F, 1e20F,
-                                  limits::infinity(), limits::denorm_min() * 1000};
+    const std::array<T, 10> parts{0,
+                                  1,
+                                  -3,
+                                  limits::max(),
+                                  -limits::max() / 3,
+                                  limits::min(),
+                                  1e-20F,
+                                  1e20F,
+                                  limits::infinity(),
+                                  limits::denorm_min() * 1000};
     std::vector<complex> numbers, pairs;
     for (const T real : parts)
         for (const T imag : parts) numbers.emplace_back(real, imag);

@@ -1,7 +1,7 @@
 // The source as text: users' words stay words, and the same lambda always gives the same characters.
 #include "probe.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdio>

@@ -36,7 +36,8 @@ TEST_CASE("a handle that has been moved from still works, or says so") {
     auto doubled = mapped([](auto x) { return x * 2; }, data);
     program loaded = p.load_source("kernel void k(global int* a) { a[0] += 10; }");
     on order(p.queue());
-    std::apply([](auto&... each) { (move_from(each), ...); }, std::tie(p, quoted, handles, host, doubled, loaded, order));
+    std::apply([](auto&... each) { (move_from(each), ...); },
+               std::tie(p, quoted, handles, host, doubled, loaded, order));
 
     p.compile(quoted).kernel(_1D(1), data);
     handles.kernel(_1D(1), data, order).wait();
@@ -68,17 +69,13 @@ TEST_CASE("a forked child is refused each use of the device, and ends without to
         static const auto add = p.compile(increment());
         add.prepare(_1D(100), data);
         const event gate = p.make_event(), pending = add.run(on(p.make_queue(), {gate}));
-        const std::vector<std::function<void()>> uses{[] { const provider own; },
-                                                      [] { p.alloc<int>(1); },
-                                                      [] { p.finish(); },
-                                                      [] { p.queue().finish(); },
-                                                      [] { (void)p.make_queue(); },
-                                                      [] { p.load_source("kernel void k() {}"); },
-                                                      [] { (void)data.to_host(); },
-                                                      [] { reduce(data, 0); },
-                                                      [] { add.run(); },
-                                                      [&] { pending.wait(); }};
-        for (const auto& use : uses) CHECK(child_succeeds([&] { return has(message_of<device_error>(use), "forked"); }));
+        const std::vector<std::function<void()>> uses{
+            [] { const provider own; },   [] { p.alloc<int>(1); },      [] { p.finish(); },
+            [] { p.queue().finish(); },   [] { (void)p.make_queue(); }, [] { p.load_source("kernel void k() {}"); },
+            [] { (void)data.to_host(); }, [] { reduce(data, 0); },      [] { add.run(); },
+            [&] { pending.wait(); }};
+        for (const auto& use : uses)
+            CHECK(child_succeeds([&] { return has(message_of<device_error>(use), "forked"); }));
         CHECK(child_succeeds([] { return true; }));
         p.queue().finish();
         gate.signal();

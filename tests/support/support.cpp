@@ -5,9 +5,9 @@ bool has(std::string_view text, std::string_view part) { return text.find(part) 
 bool lacks(bool device::*feature) {
     const bool missing = !(default_provider().device().*feature);
     if (missing)
-        report_skipped(feature == &device::has_double ? "the device has no doubles"
- : feature == &device::has_subnormals ? "the device has no subnormal floats"
-                                                      : "the device has no 64-bit atomics");
+        report_skipped(feature == &device::has_double       ? "the device has no doubles"
+                       : feature == &device::has_subnormals ? "the device has no subnormal floats"
+                                                            : "the device has no 64-bit atomics");
     return missing;
 }
 

@@ -1,7 +1,7 @@
 // Contract: `c` becomes the product of `a` and `b`, computed in its own element type; its old contents are never read.
 // It may not overlap them. Elements are numbers, or anything else with `+` and `*` whose zero is all zero bits.
 //
-// Method: floats go to tensor cores where there are some. Otherwise, on a GPU, each item keeps a square of the result
+// Method: floats go to tensor cores where those pay. Otherwise, on a GPU, each item keeps a square of the result
 // in registers and slabs of the factors pass through local memory. On a CPU, an item packs a strip of `b` and runs down
 // `a`, six rows at a time, in vector registers.
 //

@@ -144,7 +144,7 @@ public:
     template <std::integral... Rest>
     explicit private_array(detail::whole_number first, Rest... rest)
         : array<T, Rank>(detail::record_array(detail::ir::space::private_, detail::type_of<T>(), {first, rest...},
- detail::default_value<T>())) {
+                                              detail::default_value<T>())) {
         static_assert(1 + sizeof...(Rest) == Rank, "a private_array takes one size for each of its dimensions");
     }
 };

@@ -63,7 +63,8 @@ public:
     /// Converts as C++ does implicitly. A host value becomes a constant of the kernel.
     template <detail::initialises<T> X>
         requires(!detail::symbolic_of<X, T>)
-    basic_val(const X& quoth_x, detail::location quoth_where = detail::location::current()) : quoth_base(detail::initial_value<T>(quoth_x, quoth_where)) {}
+    basic_val(const X& quoth_x, detail::location quoth_where = detail::location::current())
+        : quoth_base(detail::initial_value<T>(quoth_x, quoth_where)) {}
 
     /// @private
     void operator=(const basic_val&) const { static_assert(detail::writable<basic_val>()); }

@@ -45,7 +45,7 @@ public:
     bool has_tensor_cores = false;        ///< Whether `subgroup_matrices` are multiplied in hardware.
     bool groups_progress = false;         ///< Whether a group may wait for an earlier one.
     std::vector<std::string> extensions;  ///< Such as "cl_khr_fp64".
-    bool has_subnormals = false;  ///< Whether floats below 2^-126 are kept. If not, they may count as 0.
+    bool has_subnormals = false;          ///< Whether floats below 2^-126 are kept. If not, they may count as 0.
 
     /// @private
     explicit device(const detail::device_state& state) : state_(&state) {}

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <quoth/ir/error.hpp>
 #include <quoth/ir/detail/lasting_ptr.hpp>
+#include <quoth/ir/error.hpp>
 
 #include <chrono>
 #include <memory>

@@ -5,7 +5,7 @@
 
 #include "runtime/algorithm/input/view_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 

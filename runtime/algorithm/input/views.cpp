@@ -1,7 +1,7 @@
 // The views that users can make.
 #include "runtime/algorithm/input/view_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail {
 namespace algorithms {

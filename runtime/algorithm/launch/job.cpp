@@ -5,7 +5,7 @@
 
 #include <quoth/ir/detail/fingerprint.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -1,6 +1,6 @@
 #include "runtime/algorithm/launch/rebuilds.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <mutex>

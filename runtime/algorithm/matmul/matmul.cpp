@@ -2,7 +2,7 @@
 
 #include <quoth/algorithm/matmul.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace quoth::detail::algorithms {
 

@@ -93,7 +93,8 @@ public:
     void store(const array<float>& c, const position& start) const {
         for_each_result([&](const result& at) {
             const val<int> row = row_ + at.row, col = col_ + at.col;
-            if_(row < in_.m && col < in_.n, [&] { c[start + position(row) * in_.n + col] = sums_(at.matrix, at.element); });
+            if_(row < in_.m && col < in_.n,
+                [&] { c[start + position(row) * in_.n + col] = sums_(at.matrix, at.element); });
         });
     }
 
@@ -200,8 +201,9 @@ private:
 };
 
 /// The range is (stretches, tiles down, tiles across). `sizes` are m, k, n and the length of a stretch.
-void multiply_by_subgroups(const _3D& r, int lanes, bool in_hardware, bool splits, const factor_verdict& verdict, const array<const float>& a,
-                           const array<const float>& b, const array<float>& partials, const val<int4>& sizes) {
+void multiply_by_subgroups(const _3D& r, int lanes, bool in_hardware, bool splits, const factor_verdict& verdict,
+                           const array<const float>& a, const array<const float>& b, const array<float>& partials,
+                           const val<int4>& sizes) {
     r.require_local_size(1, 1, tile_subgroups * lanes);
     if_(verdict.can_split() != splits, [] { return_(); });
     const val<int> m = sizes.x, k = sizes.y, n = sizes.z, length = sizes.w;

@@ -23,8 +23,8 @@ struct digit_layout {
 
 /// An item looks back for each bin, so there are no more bins than items.
 digit_layout digits_for(ir::type_ref key, int group) {
-    const unsigned most_bits = std::min<unsigned>(std::bit_width(static_cast<unsigned>(group)) - 1, 8);
-    const int bits = static_cast<int>(std::bit_floor(most_bits));
+    const int group_bits = std::countr_zero(std::bit_floor(static_cast<unsigned>(group)));
+    const int bits = static_cast<int>(std::bit_floor(static_cast<unsigned>(std::min(group_bits, 8))));
     return {bits, 8 * static_cast<int>(key->size) / bits};
 }
 

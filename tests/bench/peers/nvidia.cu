@@ -77,8 +77,9 @@ private:
         return fetch<double>(cub::DeviceReduce::Sum(scratch(), room_, in, result<double>(), int(n)));
     }
     summary sum(const summary* in, size n) override {
-        return fetch<summary>(cub::DeviceReduce::Reduce(scratch(), room_, reinterpret_cast<const uint4*>(in), result<uint4>(), int(n),
-                                                        merge_vectors{}, std::bit_cast<uint4>(empty_summary)));
+        return fetch<summary>(cub::DeviceReduce::Reduce(scratch(), room_, reinterpret_cast<const uint4*>(in),
+                                                        result<uint4>(), int(n), merge_vectors{},
+                                                        std::bit_cast<uint4>(empty_summary)));
     }
     float dot(const float* a, const float* b, size n) override {
         const auto products = thrust::make_transform_iterator(thrust::counting_iterator<int>(0), product_at{a, b});
@@ -102,7 +103,8 @@ private:
         finish(cub::DeviceScan::InclusiveSum(scratch(), room_, in, out, int(n)));
     }
     void scan(const summary* in, summary* out, size n) override {
-        finish(cub::DeviceScan::InclusiveScan(scratch(), room_, reinterpret_cast<const uint4*>(in), reinterpret_cast<uint4*>(out), merge_vectors{}, int(n)));
+        finish(cub::DeviceScan::InclusiveScan(scratch(), room_, reinterpret_cast<const uint4*>(in),
+                                              reinterpret_cast<uint4*>(out), merge_vectors{}, int(n)));
     }
     size copy_odd(const word* in, word* out, size n) override {
         return fetch<word>(cub::DeviceSelect::If(scratch(), room_, in, out, result<word>(), int(n), is_odd{}));

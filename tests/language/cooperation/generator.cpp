@@ -129,8 +129,8 @@ private:
     }
 
     void add_access(node& block, among control) {
-        const use wanted = pick<use>({use::own_cells, use::own_cells, use::writes, use::reads, use::reads, use::reads,
-                                      use::sums, use::maxima});
+        const use wanted = pick<use>(
+            {use::own_cells, use::own_cells, use::writes, use::reads, use::reads, use::reads, use::sums, use::maxima});
         const std::optional<std::size_t> array = claim_any(block, control, wanted);
         if (!array) return;
         if (wanted == use::reads) {
@@ -138,8 +138,12 @@ private:
             block.children.push_back(declare(chance(2) ? kind::snapshot : kind::variable, among::some, loaded));
             return;
         }
-        const kind what = wanted == use::sums ? kind::atomic_add : wanted == use::maxima ? kind::atomic_max : kind::store;
-        node index = wanted == use::own_cells ? node{kind::item} : what == kind::store ? neighbour() : leaf(among::some);
+        const kind what = wanted == use::sums     ? kind::atomic_add
+                          : wanted == use::maxima ? kind::atomic_max
+                                                  : kind::store;
+        node index = wanted == use::own_cells ? node{kind::item}
+                     : what == kind::store    ? neighbour()
+                                              : leaf(among::some);
         block.children.push_back({what, {std::move(index), value(among::some, among::some)}, *array});
     }
 
@@ -229,7 +233,8 @@ private:
         if (scope_.loop == control && !chance(4))
             return guarded_jump(control, {chance(2) ? kind::break_ : kind::continue_});
         if (!scope_.may_return || control != among::all) return assignment(control);
-        return guarded_jump(control, scope_.in_function ? node{kind::return_, {leaf(among::some)}} : node{kind::return_});
+        return guarded_jump(control,
+                            scope_.in_function ? node{kind::return_, {leaf(among::some)}} : node{kind::return_});
     }
 
     node call(among control, int depth) {

@@ -119,15 +119,15 @@ void body([[maybe_unused]] _1D r, [[maybe_unused]] array<const float> in, [[mayb
     device_function("f", [](var<int>&) {})(out[r]);
 #elif defined(CASE_function_arity)          // says: number of arguments
     device_function("f", [](val<int>) {})(1, 2);
-#elif defined(CASE_std_function)  // says: write exp without std::
+#elif defined(CASE_std_function)            // says: write exp without std::
     out[r] = std::exp(in[r]);
-#elif defined(CASE_std_function_of_two)  // says: write pow without std::
+#elif defined(CASE_std_function_of_two)     // says: write pow without std::
     out[r] = std::pow(2.0f, in[r]);
-#elif defined(CASE_std_max)  // says: write max without std::
+#elif defined(CASE_std_max)                 // says: write max without std::
     out[r] = std::max(in[0], in[1]);
-#elif defined(CASE_std_max_of_mixed)  // says: write max without std::
+#elif defined(CASE_std_max_of_mixed)        // says: write max without std::
     out[r] = std::max(in[r], 0.0f);
-#elif defined(CASE_std_clamp)  // says: write clamp without std::
+#elif defined(CASE_std_clamp)               // says: write clamp without std::
     out[r] = std::clamp(in[0], in[1], in[2]);
 #elif defined(CASE_no_range)                // says: first parameter is its range
     quote([](array<int>) {});
@@ -164,9 +164,9 @@ void launch([[maybe_unused]] const preparer<_1D, array<const float>, array<float
 void call_algorithms([[maybe_unused]] const buffer<float>& a) {
 #if defined(CASE_host_function)  // says: as auto or val<T>
     transform(a, a, [](float x) { return x * 2; });
-#elif defined(CASE_host_operator)  // says: as auto or val<T>
+#elif defined(CASE_host_operator)    // says: as auto or val<T>
     reduce(a, 0.0f, commutative([](float x, float y) { return x + y; }));
-#elif defined(CASE_host_predicate)  // says: as auto or val<T>
+#elif defined(CASE_host_predicate)   // says: as auto or val<T>
     copy_if(a, a, [](float x) { return x > 0; });
 #elif defined(CASE_host_comparator)  // says: as auto or val<T>
     sort(a, [](float x, float y) { return x > y; });

@@ -4,7 +4,7 @@
 // decides whether it has loops, aliased arrays, device functions and checks.
 #include "machines.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace property {
 namespace {

@@ -109,7 +109,8 @@ any_function erase_operator(const Op& op) {
 
 template <class Less, class T, template <class> class Standard>
 concept standard_order =
-    scalar<T> && !has_own_operator<ir::op::less, T, T>() && !has_own_operator<ir::op::greater, T, T>() && (std::is_same_v<Less, Standard<void>> || std::is_same_v<Less, typed_functor<Standard, T>>);
+    scalar<T> && !has_own_operator<ir::op::less, T, T>() && !has_own_operator<ir::op::greater, T, T>() &&
+    (std::is_same_v<Less, Standard<void>> || std::is_same_v<Less, typed_functor<Standard, T>>);
 
 template <class T, class Less>
 any_function erase_comparator(const Less& less) {

@@ -38,9 +38,9 @@ struct compiler_quirks {
 /// What a compiler takes beyond OpenCL C 1.2.
 enum class dialect : std::uint8_t {
     portable,
-    ptx,  ///< Inline PTX, with acquire, release and the `.sync` forms of warp instructions.
+    ptx,        ///< Inline PTX, with acquire, release and the `.sync` forms of warp instructions.
     early_ptx,  ///< Inline PTX without those.
-    amdgcn,  ///< Clang's built-in functions for AMD's GPUs.
+    amdgcn,     ///< Clang's built-in functions for AMD's GPUs.
 };
 
 /// What codegen knows of a device. The default is any device with OpenCL C 1.2.

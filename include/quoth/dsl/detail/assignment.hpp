@@ -28,12 +28,12 @@ basic_var<T>& changed(const update& done) {
 // The right side is taken by value, so that it is read before the left side is traced, as in `a[i++] += i`.
 #define QUOTH_DETAIL_COMPOUND(sign, name)                                                              \
     template <class U>                                                                                 \
-    friend basic_var<T>& operator sign(target<T> left, basic_val<U> right) {                        \
-        return changed<T>(change<ir::op::name>(left, right));                              \
+    friend basic_var<T>& operator sign(target<T> left, basic_val<U> right) {                           \
+        return changed<T>(change<ir::op::name>(left, right));                                          \
     }                                                                                                  \
     template <storable U>                                                                              \
-    friend basic_var<T>& operator sign(target<T> left, const U& right) {                            \
-        return changed<T>(change<ir::op::name>(left, right));                              \
+    friend basic_var<T>& operator sign(target<T> left, const U& right) {                               \
+        return changed<T>(change<ir::op::name>(left, right));                                          \
     }                                                                                                  \
     template <number U>                                                                                \
     friend U& operator sign(U& left, located<T>) {                                                     \
@@ -45,19 +45,19 @@ basic_var<T>& changed(const update& done) {
     template <value_like B>                                                      \
         requires(!std::is_void_v<binary_t<ir::op::name, T, value_t<B>>>)         \
     friend auto operator sign(located<T> a, const B& b) {                        \
-        refuse_own_operator<ir::op::name, T, value_t<B>>(); \
+        refuse_own_operator<ir::op::name, T, value_t<B>>();                      \
         return basic_val<binary_t<ir::op::name, T, value_t<B>>>(                 \
             record_binary(ir::op::name, a.value, promoted_operand(b), a.where)); \
     }                                                                            \
     template <storable A>                                                        \
         requires(!std::is_void_v<binary_t<ir::op::name, A, T>>)                  \
     friend auto operator sign(const A& a, located<T> b) {                        \
-        refuse_own_operator<ir::op::name, A, T>(); \
+        refuse_own_operator<ir::op::name, A, T>();                               \
         return basic_val<binary_t<ir::op::name, A, T>>(                          \
             record_binary(ir::op::name, promoted_operand(a), b.value, b.where)); \
     }
 
-#define QUOTH_DETAIL_STEP(sign, name)                                                                                 \
+#define QUOTH_DETAIL_STEP(sign, name)                                                                  \
     friend basic_var<T>& operator sign(target<T> x) { return changed<T>(change<ir::op::name>(x, 1)); } \
     friend basic_val<T> operator sign(target<T> x, int) { return basic_val<T>(change<ir::op::name>(x, 1).before); }
 

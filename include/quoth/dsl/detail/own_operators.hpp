@@ -25,18 +25,22 @@ inline constexpr bool has_compound = false;
 template <ir::op Op, class A>
 inline constexpr bool has_unary = false;
 
-#define QUOTH_DETAIL_DETECT(trait, sign, name, Left) \
-    not_found operator sign(anything, anything);     \
-    template <class A, class B>                      \
-    inline constexpr bool trait<ir::op::name, A, B> = requires(Left a, const B b) { { operator sign(a, b) } -> is_found; };
+#define QUOTH_DETAIL_DETECT(trait, sign, name, Left)                                \
+    not_found operator sign(anything, anything);                                    \
+    template <class A, class B>                                                     \
+    inline constexpr bool trait<ir::op::name, A, B> = requires(Left a, const B b) { \
+        { operator sign(a, b) } -> is_found;                                        \
+    };
 #define QUOTH_DETAIL_COMPARISON(sign, name) QUOTH_DETAIL_DETECT(has_binary, sign, name, const A)
 #define QUOTH_DETAIL_ARITHMETIC(sign, name)              \
     QUOTH_DETAIL_DETECT(has_binary, sign, name, const A) \
-    QUOTH_DETAIL_DETECT(has_compound, sign##=, name, A)
-#define QUOTH_DETAIL_UNARY(sign, name)  \
-    not_found operator sign(anything); \
-    template <class A>                  \
-    inline constexpr bool has_unary<ir::op::name, A> = requires(const A a) { { operator sign(a) } -> is_found; };
+    QUOTH_DETAIL_DETECT(has_compound, sign## =, name, A)
+#define QUOTH_DETAIL_UNARY(sign, name)                                       \
+    not_found operator sign(anything);                                       \
+    template <class A>                                                       \
+    inline constexpr bool has_unary<ir::op::name, A> = requires(const A a) { \
+        { operator sign(a) } -> is_found;                                    \
+    };
 
 QUOTH_DETAIL_ARITHMETIC(+, add)
 QUOTH_DETAIL_ARITHMETIC(-, subtract)
@@ -66,7 +70,9 @@ QUOTH_DETAIL_UNARY(!, logical_not)
 
 not_found operator<=>(anything, anything);
 template <class A>
-inline constexpr bool has_three_way = requires(const A a) { { operator<=>(a, a) } -> is_found; };
+inline constexpr bool has_three_way = requires(const A a) {
+    { operator<=>(a, a) } -> is_found;
+};
 
 }  // namespace own_operators
 
@@ -80,7 +86,8 @@ consteval bool has_own_operator() {
         constexpr ir::op by = Op == ir::op::equal || Op == ir::op::not_equal ? ir::op::equal : ir::op::less;
         return []<std::size_t... I>(std::index_sequence<I...>) {
             return ((has_own_operator<by, part_t<A, I>, part_t<A, I>>() ||
-                     (by == ir::op::less && std::is_enum_v<part_t<A, I>> && has_three_way<part_t<A, I>>)) || ...);
+                     (by == ir::op::less && std::is_enum_v<part_t<A, I>> && has_three_way<part_t<A, I>>)) ||
+                    ...);
         }(std::make_index_sequence<parts>{});
     } else if constexpr (!std::is_enum_v<A> && !std::is_enum_v<B>) {
         return false;

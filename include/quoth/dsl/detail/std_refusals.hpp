@@ -13,23 +13,23 @@
 #define QUOTH_DETAIL_ADVICE(name) \
     "std::" BOOST_PP_STRINGIZE(name) " takes only host values: write " BOOST_PP_STRINGIZE(name) " without std::"
 
-#define QUOTH_DETAIL_REFUSAL(name, ...)                                                  \
-    template <class... QuothRest>                                                        \
-    quoth::val<float> name(__VA_ARGS__, const QuothRest&...) {                           \
-        static_assert(quoth::detail::never<QuothRest...>, QUOTH_DETAIL_ADVICE(name));    \
-        return quoth::val<float>(quoth::detail::ref{});                                  \
+#define QUOTH_DETAIL_REFUSAL(name, ...)                                               \
+    template <class... QuothRest>                                                     \
+    quoth::val<float> name(__VA_ARGS__, const QuothRest&...) {                        \
+        static_assert(quoth::detail::never<QuothRest...>, QUOTH_DETAIL_ADVICE(name)); \
+        return quoth::val<float>(quoth::detail::ref{});                               \
     }
 
-#define QUOTH_DETAIL_REFUSALS(r, data, name)                                  \
-    QUOTH_DETAIL_REFUSAL(name, quoth::detail::operators::any_symbolic)        \
+#define QUOTH_DETAIL_REFUSALS(r, data, name)                           \
+    QUOTH_DETAIL_REFUSAL(name, quoth::detail::operators::any_symbolic) \
     QUOTH_DETAIL_REFUSAL(name, quoth::detail::operators::any_host, quoth::detail::operators::any_symbolic)
 
 // With operands of one type, the standard's own template is an exact match, so this must be one too.
-#define QUOTH_DETAIL_EXACT_REFUSAL(name, ...)                                    \
-    template <quoth::symbolic QuothX>                                            \
-    const QuothX& name(const QuothX& quoth_x, __VA_ARGS__) {                     \
-        static_assert(quoth::detail::never<QuothX>, QUOTH_DETAIL_ADVICE(name));  \
-        return quoth_x;                                                          \
+#define QUOTH_DETAIL_EXACT_REFUSAL(name, ...)                                   \
+    template <quoth::symbolic QuothX>                                           \
+    const QuothX& name(const QuothX& quoth_x, __VA_ARGS__) {                    \
+        static_assert(quoth::detail::never<QuothX>, QUOTH_DETAIL_ADVICE(name)); \
+        return quoth_x;                                                         \
     }
 
 /// @cond
