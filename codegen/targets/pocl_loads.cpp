@@ -14,7 +14,16 @@ using ir::op;
 
 class load_pinning : public ir::rewriter {
 public:
-    explicit load_pinning(lowered_kernel& kernel) : rewriter(kernel.tree), kernel_(kernel) {}
+    explicit load_pinning(lowered_kernel& kernel) : rewriter(kernel.tree), kernel_(kernel), addressed_(from, false) {
+        const auto note_addresses = [&](id each) {
+            const ir::node& n = from[each];
+            if (n.kind != op::subscript && !ir::is_call(n.kind)) return;
+            for (const id operand : n.operands)
+                if (from[operand].place) addressed_[from.root_of(operand)] = true;
+        };
+        for (const ir::function& f : from.functions) from.walk(f.body, note_addresses);
+        from.walk(from.kernel.body, note_addresses);
+    }
 
 private:
     id rewrite(id old) override {
@@ -23,10 +32,12 @@ private:
 
     [[nodiscard]] bool is_changeable_load(const ir::node& n) const {
         if (n.kind != op::load) return false;
-        const ir::space space = from.space_of(n.operands[0]);
-        const int memory = from[from.root_of(n.operands[0])].memory;
-        if (space != ir::space::global) return space == ir::space::local;
-        return memory == ir::none || std::ranges::count(kernel_.restricted, from.storage_of(memory)) == 0;
+        const id root = from.root_of(n.operands[0]);
+        if (from[root].kind == op::variable) return addressed_[root];
+        const int memory = from[root].memory;
+        if (memory == ir::none) return true;
+        return from.memory_at(memory).space != ir::space::constant &&
+               std::ranges::count(kernel_.restricted, from.storage_of(memory)) == 0;
     }
 
     /// A pointer to a member of a packed struct would claim an alignment that it lacks.
@@ -48,6 +59,7 @@ private:
     }
 
     lowered_kernel& kernel_;
+    ir::node_map<bool> addressed_;  ///< The variables that may stay in memory.
 };
 
 }  // namespace

@@ -118,8 +118,8 @@ TEST_CASE("member initialisers, and the limits of a symbolic type") {
 
 TEST_CASE("an enum's own operator is refused, and its others are the built-in ones") {
     const auto refused = [](const auto& body) { return has(refusal_of(body), "an operator of its own"); };
-    CHECK(refused([] { var<rank>() < rank::second; }));
-    CHECK(refused([] { var<std::pair<int, rank>>() < var<std::pair<int, rank>>(); }));
+    CHECK(refused([] { return var<rank>() < rank::second; }));
+    CHECK(refused([] { return var<std::pair<int, rank>>() < var<std::pair<int, rank>>(); }));
     CHECK(refused([] { var<hour>() + 1; }));
     CHECK(refused([] { noon + var<int>(); }));
     CHECK(refused([] { 5 / var<hour>(); }));

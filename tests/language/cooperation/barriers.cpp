@@ -53,6 +53,19 @@ TEST_CASE("a loop of fixed length in one whose length differs between items") {
     CHECK(data == ints{0, 8, 128, 1536, 4, 40, 384, 3584});
 }
 
+// The optimiser merges the two stores, and PoCL 3.1 then keeps one `x` for all items.
+TEST_CASE("a variable that is set under a divergent branch, beside a uniform one") {
+    const auto body = [](_1D r, val<int> all, array<int> a) {
+        var<int> x = 1;
+        if_(all, [&] { a[r] += all; }).else_if(r.local_id() & 2, [&] { x = 5; }).else_([&] { a[r] += 10; });
+        barrier();
+        a[r] += x;
+    };
+    ints data(8);
+    default_provider().compile(quote(body)).kernel(_1D(8, 8), 0, data);
+    CHECK(data == ints{11, 11, 5, 5, 11, 11, 5, 5});
+}
+
 TEST_CASE("what is read before a barrier is not read again after it") {
     const ints reversed{7, 6, 5, 4, 3, 2, 1, 0};
     const auto check = [&](auto reverse) {
@@ -74,5 +87,13 @@ TEST_CASE("what is read before a barrier is not read again after it") {
         tile[r.local_id()] = make<int2>(0, 0);
         barrier();
         a[r] = pair.x * pair.y + tile[0].x;
+    });
+    check([](_1D r, array<int> a) {
+        const private_array<int> own(4);
+        var<std::array<int, 4>> list;
+        const val<int> k = a.size() - 8, zero = own[k] + list[k];
+        barrier();
+        own[k] = list[k] = 100;
+        a[r] = 7 - a[r] + zero + own[1] + list[1];
     });
 }
