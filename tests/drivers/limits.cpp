@@ -104,7 +104,7 @@ TEST_CASE("temporaries, each call's arrays and values that outlive a barrier cou
                               for (const val<int>& each : held) a[r] ^= each;
                           })).kernel;
     CHECK(exchange.info().private_bytes >= sizeof(row));
-    CHECK(calls.info().private_bytes >= 8 * 512 * sizeof(int));
+    CHECK(calls.info().private_bytes >= sizeof(int) * 8 * 512);
 
     const auto x = p.zeros<row>(1024), y = p.filled(row{5}, 1024);
     exchange(_1D(1024), x, y);

@@ -111,8 +111,8 @@ TEST_CASE("member initialisers, and the limits of a symbolic type") {
         p.equal(val<tally>(var<std::pair<int, tally>>().second), tally{});
         p.equal(val<tally>(private_array<tally, 2>(2, 3)(1, p.given(2))), tally{});
     });
-    static_assert(std::numeric_limits<var<int>>::max() == std::numeric_limits<int>::max());
-    static_assert(std::numeric_limits<const val<float>>::epsilon() == std::numeric_limits<float>::epsilon());
+    static_assert(std::numeric_limits<var<int>>::max() == INT32_MAX);
+    static_assert(std::numeric_limits<const val<float>>::epsilon() == 0x1p-23F);
     static_assert(std::numeric_limits<array<std::uint8_t>::reference>::digits == 8);
 }
 

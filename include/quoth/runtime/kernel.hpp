@@ -71,7 +71,7 @@ consteval bool counts_match() {
 class prepared_launch {
 public:
     /// @private
-    explicit prepared_launch(detail::launch_slot slot) : slot_(std::move(slot)) {}
+    explicit prepared_launch(const detail::launch_slot& slot) : slot_(slot) {}
 
     /// Runs it on the default queue. Host containers are uploaded first, and are back when it returns.
     void operator()(detail::location where = detail::location::current()) const;
@@ -139,8 +139,8 @@ template <class Range, class... Params>
 class preparer {
 public:
     /// @private
-    preparer(kernel_handle<Range, Params...> kernel, detail::launch_slot slot)
-        : kernel_(std::move(kernel)), slot_(std::move(slot)) {}
+    preparer(kernel_handle<Range, Params...> kernel, const detail::launch_slot& slot)
+        : kernel_(std::move(kernel)), slot_(slot) {}
 
     /// Checks and sets them. If that fails, nothing is prepared. A host container must outlive its runs.
     template <class... Args>

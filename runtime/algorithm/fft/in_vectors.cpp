@@ -9,7 +9,7 @@ namespace {
 template <class T>
 private_array<std::complex<T>> table_of_roots(int count) {
     const int fine = std::min(count, 32);
-    const private_array<std::complex<T>> roots(count);
+    private_array<std::complex<T>> roots(count);
     for (auto i : loop(fine)) roots[i] = root_of_unity<T>(cast<T>(i) / static_cast<T>(count));
     for (auto coarse : loop(fine, count, fine)) {
         const val<std::complex<T>> base = root_of_unity<T>(cast<T>(coarse) / static_cast<T>(count));

@@ -1,7 +1,7 @@
 // The product of floats on matrix units, at a float's accuracy (Ootomo and Yokota, 2022). Each factor is split into two
 // TF32 parts, and three products are summed. The units truncate as they accumulate, so the running sum stays outside
 // them. If any factor cannot be split, the same tiles are multiplied plainly instead. The device decides that, so both
-// kernels are launched, and one returns at once: in a single kernel, the two ways cost a quarter of the speed.
+// kernels are launched, and one has nothing to do: in a single kernel, the two ways cost a quarter of the speed.
 //
 // Scratch: a padded copy of a factor that is a view, or whose rows are not aligned to 16 bytes; and, if the result has
 // too few tiles to fill the device, a partial result for each stretch of the inner dimension.
@@ -70,9 +70,9 @@ public:
           next_b_(loads_) {}
 
     /// The next slab is fetched while one is used, and they take turns in the two halves of local memory.
-    void accumulate(const stretch& inner, bool splits) const {
+    void accumulate(const stretch& inner, const val<int>& slabs, bool splits) const {
         fetch(inner.first, true);
-        for (auto slab : loop((inner.end - inner.first + (tile_slab - 1)) / tile_slab)) {
+        for (auto slab : loop(slabs)) {
             const val<int> half = slab & 1, next = inner.first + (slab + 1) * tile_slab;
             for (auto i : unrolled(loads_)) {
                 slab_a_(half, place_in_a(i).row, place_in_a(i).col) = next_a_[i];
@@ -205,13 +205,15 @@ void multiply_by_subgroups(const _3D& r, int lanes, bool in_hardware, bool split
                            const array<const float>& a, const array<const float>& b, const array<float>& partials,
                            const val<int4>& sizes) {
     r.require_local_size(1, 1, tile_subgroups * lanes);
-    if_(verdict.can_split() != splits, [] { return_(); });
+    if (!splits) if_(verdict.can_split(), [] { return_(); });
     const val<int> m = sizes.x, k = sizes.y, n = sizes.z, length = sizes.w;
     const subgroup_product tile(r, lanes, in_hardware,
                                 {a, b, m, k, n, quads_in(k + (quad - 1)), quads_in(n + (quad - 1))});
     const val<int> first = r.group_id(0) * length;
     const stretch inner{first, min(first + length, k)};
-    tile.accumulate(inner, splits);
+    const val<int> slabs = (inner.end - inner.first + (tile_slab - 1)) / tile_slab;
+    // An early return would cost the first kernel 7%, by the registers that it gets. It leaves zeros instead.
+    tile.accumulate(inner, splits ? slabs * cast<int>(verdict.can_split()) : slabs, splits);
     tile.store(partials, r.group_id<std::int64_t>(0) * m * n);
 }
 

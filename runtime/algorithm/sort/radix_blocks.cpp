@@ -73,7 +73,7 @@ void move_element(const sort_input& in, const position& from, const sort_output&
 
 /// The next free place of each bin, for this group.
 local_array<std::int64_t> first_places(const _1D& r, int group, const array<const std::int64_t>& starts) {
-    const local_array<std::int64_t> next(byte_values);
+    local_array<std::int64_t> next(byte_values);
     for_each_bin(r, group, [&](const val<int>& bin, const val<int>& slot) { next[bin] = starts[slot]; });
     return next;
 }
