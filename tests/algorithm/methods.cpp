@@ -33,7 +33,8 @@ void check_ranking(const _1D& r, const detail::any_const_array& keys, const deta
 }  // namespace
 
 TEST_CASE("each capability that is taken away takes its methods with it") {
-    const detail::capabilities full{.subgroup_size = 32, .groups_progress = true, .matrix_units = true};
+    const detail::capabilities full{
+        .subgroup_size = 32, .groups_progress = true, .matrix_units = true, .fast_matrix_units = true};
     const auto methods = [&](std::string_view list) {
         const strategy chosen = strategy_for(detail::without(full, list));
         return std::tuple(chosen.cooperates, chosen.looks_back, chosen.multiplies_by_subgroups);

@@ -99,7 +99,8 @@ public:
     auto operator()(Xs&&... xs) const {
         const auto call_with = [&]<class... Params>(boost::hana::basic_type<Params>...) {
             static_assert(sizeof...(Params) == sizeof...(Xs), "this device_function takes another number of arguments");
-            return call<Params...>(std::index_sequence_for<Xs...>{}, std::forward<Xs>(xs)...);
+            if constexpr (sizeof...(Params) == sizeof...(Xs))
+                return call<Params...>(std::index_sequence_for<Xs...>{}, std::forward<Xs>(xs)...);
         };
         if constexpr (detail::has_signature<Body>)
             return detail::with_parameters<Body>(call_with);
