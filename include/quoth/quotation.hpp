@@ -1,8 +1,8 @@
 // Joins the language to codegen.
 #pragma once
 
+#include <quoth/dsl/detail/lasting_ptr.hpp>
 #include <quoth/dsl/detail/trace.hpp>
-#include <quoth/ir/detail/lasting_ptr.hpp>
 
 #include <vector>
 

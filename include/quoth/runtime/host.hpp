@@ -1,8 +1,8 @@
 // Host memory, as the runtime sees it.
 #pragma once
 
+#include <quoth/dsl/detail/lasting_ptr.hpp>
 #include <quoth/dsl/range.hpp>
-#include <quoth/ir/detail/lasting_ptr.hpp>
 
 #include <iterator>
 #include <memory>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <quoth/ir/detail/lasting_ptr.hpp>
+#include <quoth/dsl/detail/lasting_ptr.hpp>
 #include <quoth/ir/error.hpp>
 
 #include <chrono>
