@@ -20,7 +20,7 @@ may() {
 shopt -s extglob
 dsl='quoth/(ir|dsl)/|boost/(hana|preprocessor)'
 codegen='quoth/(ir|codegen)/|fmt/'
-runtime='quoth/(ir/|runtime/|quotation|dsl/(range|detail/trace))'
+runtime='quoth/(ir/|runtime/|quotation|dsl/(range|detail/(trace|lasting_ptr)))'
 runtime_sources='runtime/(device|memory|program|launch|profile)/'
 
 may 'quoth/ir/|fmt/' dsl/ir
