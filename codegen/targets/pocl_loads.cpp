@@ -27,7 +27,9 @@ public:
 
 private:
     id rewrite(id old) override {
-        return is_changeable_load(from[old]) ? read_once(mapped(from[old].operands[0])) : copy(old);
+        if (!is_changeable_load(from[old])) return copy(old);
+        const id place = from[old].operands[0];
+        return read_by(may_be_private(place) ? private_reader() : shared_reader(), mapped(place));
     }
 
     [[nodiscard]] bool is_changeable_load(const ir::node& n) const {
@@ -47,15 +49,31 @@ private:
         return ir::is_packed(out.type_of(n.operands[0])) || is_in_packed(n.operands[0]);
     }
 
-    id read_once(id place) {
+    id read_by(const char* reader, id place) {
         if (is_in_packed(place)) {
             ir::node part = out[place];
-            part.operands[0] = read_once(part.operands[0]);
+            part.operands[0] = read_by(reader, part.operands[0]);
             return out.add(std::move(part));
         }
-        const char* name =
-            kernel_.helpers.use("read_once", "#define read_once(p) (*(volatile __typeof__(*(p))*)(p))\n");
-        return out.intrinsic(name, out.type_of(place), {place});
+        return out.intrinsic(reader, out.type_of(place), {place});
+    }
+
+    [[nodiscard]] bool may_be_private(id place) const {
+        const ir::node& root = from[from.root_of(place)];
+        return root.kind == op::variable || root.memory == ir::none;
+    }
+
+    const char* shared_reader() {
+        return kernel_.helpers.use("read_once", "#define read_once(p) (*(volatile __typeof__(*(p))*)(p))\n");
+    }
+
+    /// Of a private variable that is written once, the driver keeps one copy for the group and puts the written value
+    /// in place of its loads, but misses one where two feed the same operation. A hidden address gives each item its
+    /// copy.
+    const char* private_reader() {
+        return kernel_.helpers.use(
+            "read_private",
+            "#define read_private(p) (*({ volatile __typeof__(*(p))* volatile __held = (p); __held; }))\n");
     }
 
     lowered_kernel& kernel_;

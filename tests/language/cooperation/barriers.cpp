@@ -97,3 +97,17 @@ TEST_CASE("what is read before a barrier is not read again after it") {
         a[r] = 7 - a[r] + zero + own[1] + list[1];
     });
 }
+
+// PoCL 7.1 took one of the two operands from the group's last item.
+TEST_CASE("a variable that is written once, and read twice by one operation after a barrier") {
+    const auto body = [](_1D r, array<int> a) {
+        const auto wait = device_function("wait", [](var<int>&) { barrier(); });
+        var<int> x = r.local_id();
+        barrier();
+        a[r] = x * x;
+        wait(x);
+    };
+    ints data(4);
+    default_provider().compile(quote(body)).kernel(_1D(4, 4), data);
+    CHECK(data == ints{0, 1, 4, 9});
+}
