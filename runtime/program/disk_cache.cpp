@@ -9,18 +9,25 @@
 
 #include <algorithm>
 #include <charconv>
-#include <fstream>
+#include <cstdio>
+#include <memory>
 
 namespace quoth::detail {
 
 namespace fs = std::filesystem;
 
 std::optional<std::string> read_file(const fs::path& path, std::size_t enough) {
-    std::ifstream in(path, std::ios::binary);
+    // Not a stream: libc++'s takes a failed read, as of a folder, for the end of the file.
+    std::FILE* const file = std::fopen(path.c_str(), "rbe");
+    if (file == nullptr) return std::nullopt;
+    const auto close = [](std::FILE* open) { static_cast<void>(std::fclose(open)); };
+    const std::unique_ptr<std::FILE, decltype(close)> owner(file, close);
     std::string bytes;
-    for (std::array<char, 1 << 14> piece{}; in && bytes.size() < enough;)
-        bytes.append(piece.data(), static_cast<std::size_t>(in.read(piece.data(), piece.size()).gcount()));
-    return in.fail() && !in.eof() ? std::nullopt : std::optional(std::move(bytes));
+    for (std::array<char, 1 << 14> piece{}; std::feof(file) == 0 && bytes.size() < enough;) {
+        bytes.append(piece.data(), std::fread(piece.data(), 1, piece.size(), file));
+        if (std::ferror(file) != 0) return std::nullopt;
+    }
+    return bytes;
 }
 
 namespace disk_cache {
