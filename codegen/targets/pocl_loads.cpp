@@ -29,7 +29,7 @@ private:
     id rewrite(id old) override {
         if (!is_changeable_load(from[old])) return copy(old);
         const id place = from[old].operands[0];
-        return read_by(may_be_private(place) ? private_reader() : shared_reader(), mapped(place));
+        return read_by(from.space_of(place) == ir::space::private_ ? private_reader() : shared_reader(), mapped(place));
     }
 
     [[nodiscard]] bool is_changeable_load(const ir::node& n) const {
@@ -58,22 +58,21 @@ private:
         return out.intrinsic(reader, out.type_of(place), {place});
     }
 
-    [[nodiscard]] bool may_be_private(id place) const {
-        const ir::node& root = from[from.root_of(place)];
-        return root.kind == op::variable || root.memory == ir::none;
-    }
-
     const char* shared_reader() {
         return kernel_.helpers.use("read_once", "#define read_once(p) (*(volatile __typeof__(*(p))*)(p))\n");
     }
 
     /// Of a private variable that is written once, the driver keeps one copy for the group and puts the written value
-    /// in place of its loads, but misses one where two feed the same operation. A hidden address gives each item its
-    /// copy.
+    /// in place of its loads, but misses one where two feed the same operation. So each read writes the value back.
     const char* private_reader() {
-        return kernel_.helpers.use(
-            "read_private",
-            "#define read_private(p) (*({ volatile __typeof__(*(p))* volatile __held = (p); __held; }))\n");
+        shared_reader();
+        return kernel_.helpers.use("read_private",
+                                   "#define read_private(p) ({ \\\n"
+                                   "    __auto_type __at = (p); \\\n"
+                                   "    __auto_type __held = read_once(__at); \\\n"
+                                   "    *(volatile __typeof__(__held)*)__at = __held; \\\n"
+                                   "    __held; \\\n"
+                                   "})\n");
     }
 
     lowered_kernel& kernel_;

@@ -105,7 +105,7 @@ TEST_CASE("random programs give on the device what a model of the group gives") 
 }
 
 TEST_CASE("the batches that have each shown a fault of PoCL's") {
-    for (const std::uint64_t seed : {24U, 268U, 299U, 663U, 953U, 1119U, 1185U, 1451U, 1523U}) {
+    for (const std::uint64_t seed : {24U, 268U, 299U, 663U, 953U, 1119U, 1185U, 1451U, 1523U, 3305U, 4964U}) {
         INFO("QUOTH_SEED=", seed);
         batch(seed).check();
     }
