@@ -30,6 +30,7 @@ spellings spellings_of(dialect wanted) {
 
 analysed_kernel digest(ir::tree traced) {
     prune(traced);
+    if (remove_idle_variables(traced)) prune(traced);
     ir::tree simplified = narrow_loads(traced);
     traced = {};
     prune(simplified);

@@ -1,7 +1,8 @@
-// Complex numbers, pairs, tuples and arrays: their types, conversions and operators, spelled out part by part.
+// Complex numbers, pairs, tuples and instances of templates: their types. The conversions and operators of all
+// aggregates, part by part.
 #include "dsl/recorder.hpp"
 
-#include <quoth/dsl/types.hpp>
+#include <quoth/dsl/template_struct.hpp>
 
 #include <fmt/format.h>
 
@@ -11,9 +12,36 @@ namespace {
 using ir::id;
 using ir::op;
 
+bool is_sum(ir::type_ref type) { return type->is_optional() || type->is_variant(); }
+
+id all_equal(recorder& into, id left, id right);
+id ordered(recorder& into, op kind, id left, id right);
+
+bool holds_for_equals(op kind) { return kind == op::equal || kind == op::less_equal || kind == op::greater_equal; }
+
+/// Optionals and variants compare by their tags and, if those agree, by what they hold. `kind` is not `not_equal`.
+id compare_sums(recorder& into, op kind, id left, id right) {
+    const ir::type_ref type = into.type_of(left);
+    const auto compare = [&](id a, id b) {
+        return kind == op::equal ? all_equal(into, a, b) : ordered(into, kind, a, b);
+    };
+    const id tag = into.member(left, ir::tag_field), other_tag = into.member(right, ir::tag_field);
+    const id a = into.member(left, ir::payload_field), b = into.member(right, ir::payload_field);
+    id alike = into.boolean(holds_for_equals(kind));
+    if (type->is_optional()) alike = into.select(tag, compare(a, b), alike);
+    for (std::size_t i = 0; type->is_variant() && i < type->alternatives(); ++i) {
+        const id is_held = into.binary(op::equal, tag, into.integer(static_cast<std::int64_t>(i)));
+        alike = into.select(is_held, compare(into.member(a, i + 1), into.member(b, i + 1)), alike);
+    }
+    const id same_tags = into.binary(op::equal, tag, other_tag);
+    return into.select(same_tags, alike, into.binary(kind, tag, other_tag));
+}
+
 id all_equal(recorder& into, id left, id right) {
     const ir::type_ref type = into.type_of(left);
     if (type->is_scalar()) return into.binary(op::equal, left, right);
+    if (type->role == ir::record_role::empty) return into.boolean(true);
+    if (is_sum(type)) return compare_sums(into, op::equal, left, right);
     id same = all_equal(into, into.member(left, 0), into.member(right, 0));
     for (std::size_t i = 1; i < type->count; ++i)
         same = into.both(same, all_equal(into, into.member(left, i), into.member(right, i)));
@@ -24,6 +52,8 @@ id all_equal(recorder& into, id left, id right) {
 id ordered(recorder& into, op kind, id left, id right) {
     const ir::type_ref type = into.type_of(left);
     if (type->is_scalar()) return into.binary(kind, left, right);
+    if (type->role == ir::record_role::empty) return into.boolean(holds_for_equals(kind));
+    if (is_sum(type)) return compare_sums(into, kind, left, right);
     id result = ordered(into, kind, into.member(left, type->count - 1), into.member(right, type->count - 1));
     for (std::size_t i = type->count - 1; i-- > 0;) {
         const id a = into.member(left, i), b = into.member(right, i);
@@ -51,6 +81,28 @@ std::vector<id> complex_parts(recorder& into, op kind, id left, id right, ir::ty
     return {into.binary(op::subtract, ac, bd), into.binary(op::add, ad, bc)};
 }
 
+/// How many optionals are around the value.
+int optional_depth(ir::type_ref type) {
+    return type->is_optional() ? 1 + optional_depth(type->part(ir::payload_field)) : 0;
+}
+
+id convert_to_sum(recorder& into, id value, ir::type_ref to) {
+    const ir::type_ref from = into.type_of(value);
+    if (to->is_optional()) {
+        const bool unwraps = optional_depth(from) >= optional_depth(to);
+        const id held =
+            convert_any(into, unwraps ? into.member(value, ir::payload_field) : value, to->part(ir::payload_field));
+        return into.compose(to, {held, unwraps ? into.member(value, ir::tag_field) : into.boolean(true)});
+    }
+    std::vector<std::size_t> same;
+    for (std::size_t i = 0; i < to->alternatives(); ++i)
+        if (to->alternative(i) == from) same.push_back(i);
+    if (same.size() != 1)
+        into.refuse(fmt::format("a {} is not exactly one of the alternatives of a {}", from->name, to->name),
+                    "Convert it to the variant with cast<T>(x).");
+    return into.holding(to, same[0], value);
+}
+
 }  // namespace
 
 ir::type_ref complex_type(ir::type_ref real) {
@@ -67,10 +119,19 @@ ir::type_ref tuple_type(bool pair, std::vector<ir::field> fields, std::size_t si
     return ir::record_type(std::move(name), std::move(fields), size, align);
 }
 
+std::string instance_name(std::string_view of_template, std::initializer_list<ir::type_ref> arguments) {
+    std::string name(of_template);
+    for (const ir::type_ref each : arguments)
+        if (each != nullptr) name += "_" + each->name;
+    return name;
+}
+
 id convert_any(recorder& into, id value, ir::type_ref to) {
     const ir::type_ref from = into.type_of(value);
     if (from == to) return value;
-    if (from->is_aggregate() != to->is_aggregate() && !(from->is_scalar() && to == complex_type(to->part(0))))
+    if (is_sum(to)) return convert_to_sum(into, value, to);
+    const bool takes_scalar = to->is_aggregate() && from->is_scalar() && to == complex_type(to->part(0));
+    if (is_sum(from) || (from->is_aggregate() != to->is_aggregate() && !takes_scalar))
         into.refuse(fmt::format("a {} is given where a {} is needed", from->name, to->name), "Build one with make<T>.");
     if (!to->is_aggregate()) return into.convert(value, to);
     if (from->is_scalar()) return into.compose(to, {into.convert(value, to->part(0)), into.zero(to->part(1))});
@@ -80,7 +141,8 @@ id convert_any(recorder& into, id value, ir::type_ref to) {
 }
 
 id aggregate_binary(recorder& into, op kind, id left, id right) {
-    const ir::type_ref type = into.type_of(into.type_of(left)->is_aggregate() ? left : right);
+    const ir::type_ref a = into.type_of(left), b = into.type_of(right);
+    const ir::type_ref type = a->is_aggregate() && optional_depth(a) >= optional_depth(b) ? a : b;
     if (kind == op::divide && into.type_of(right) == type)
         return complex_quotient(into, convert_any(into, left, type), right);
     if (!ir::is_comparison(kind)) return into.compose(type, complex_parts(into, kind, left, right, type));

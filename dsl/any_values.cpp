@@ -81,10 +81,7 @@ any_val pair_of(const any_val& first, const any_val& second) {
         record_composition(pair_type(first.type(), second.type()), {first.as_operand(), second.as_operand()}));
 }
 
-any_val zero_of(ir::type_ref type) {
-    recorder& into = recorder::active();
-    return {type, into.value(into.zero(type))};
-}
+any_val zero_of(ir::type_ref type) { return {type, record_zero(type)}; }
 
 }  // namespace detail
 
@@ -98,7 +95,8 @@ any_val bit_cast(const any_val& x, detail::ir::type_ref to) {
 
 val<bool> isnan(const any_val& x) {
     using namespace detail;
-    return val<bool>(record_builtin(builtins::isnan_entry, {ir::boolean_type(), x.type()}, {x.as_operand()}));
+    return val<bool>(
+        record_builtin(builtins::isnan_entry, {ir::boolean_type(), ir::computed_type(x.type())}, {x.as_operand()}));
 }
 
 any_val select(const any_val& if_clear, const any_val& if_set, const any_val& mask) {

@@ -97,8 +97,9 @@ ref record_array(ir::space space, ir::type_ref element, std::initializer_list<wh
         bytes *= extent.value;
         made.extents.push_back(extent.value);
     }
-    if (contents != nullptr && !is_private)
-        made.contents.assign(static_cast<const std::byte*>(contents), static_cast<const std::byte*>(contents) + bytes);
+    if (contents != nullptr && !is_private) made.contents.resize(static_cast<std::size_t>(bytes));
+    for (std::size_t at = 0; at < made.contents.size(); at += element->size)
+        ir::copy_value(element, static_cast<const std::byte*>(contents) + at, &made.contents[at]);
     const int memory = into.add_memory(std::move(made));
     if (is_private) declare_private(into, memory, contents);
     return into.value(into.array(memory));

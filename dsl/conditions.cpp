@@ -22,7 +22,7 @@ public:
 
     operand_sorter(const recorder& within, const std::vector<id>& traced)
         : tree_(within.built),
-          assignments_read_(within.assignments_read),
+          companions_(within.companions),
           traced_(traced),
           parents_(traced.size()),
           owners_(traced.size(), nobody) {
@@ -67,6 +67,7 @@ private:
             return tree_[root].kind == op::element ? !declared_.contains(tree_[root].memory)
                                                    : !positions_.contains(root);
         }
+        if (n.is(op::check, ir::check_origin::implied)) return false;
         return n.effect && n.blocks.empty() && n.kind != op::variable && n.kind != op::declare;
     }
 
@@ -78,7 +79,7 @@ private:
         };
         for (const id used : n.operands) join_node(used);
         for (const ir::block& inner : n.blocks) join_node(inner.result);
-        if (const auto found = assignments_read_.find(user); found != assignments_read_.end()) join_node(found->second);
+        if (const auto found = companions_.find(user); found != companions_.end()) join_node(found->second);
         if (n.kind == op::declare) declared_.emplace(n.memory, position);
         if (n.memory == ir::none) return;
         if (const auto found = declared_.find(tree_.storage_of(n.memory)); found != declared_.end())
@@ -91,7 +92,7 @@ private:
     }
 
     const ir::tree& tree_;
-    const std::unordered_map<id, id>& assignments_read_;
+    const std::unordered_map<id, id>& companions_;
     const std::vector<id>& traced_;
     std::unordered_map<id, std::size_t> positions_;
     std::unordered_map<int, std::size_t> declared_;
@@ -135,8 +136,8 @@ ref record_choice(const condition& which, mark start, const alternative& if_true
         const std::vector<id> traced = into.take_from(std::min(start.position, which.after.position));
         operand_sorter sorter(into, traced);
         sorter.claim(which.value, operand_sorter::test);
-        sorter.claim(if_true.traced, operand_sorter::first);
-        sorter.claim(if_false.traced, operand_sorter::second);
+        for (const ref each : if_true.traced) sorter.claim(each, operand_sorter::first);
+        for (const ref each : if_false.traced) sorter.claim(each, operand_sorter::second);
         if (sorter.observable(sorter.nodes_of(operand_sorter::nobody)))
             into.refuse("an operand of cond has an effect, and it cannot be told which operand",
                         "Name the condition first, and write a side with an effect as a lambda: "

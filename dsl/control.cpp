@@ -117,6 +117,15 @@ void record_return(const operand& value, location where) {
     into.add({.kind = op::return_, .where = where, .operands = {into.read(value, into.frames.back().result)}});
 }
 
+void record_empty_return(location where) {
+    recorder& into = recorder::active(where);
+    const ir::type_ref result = into.frames.back().result;
+    if (result == nullptr || !result->is_optional())
+        into.refuse("return_(std::nullopt) is outside a device_function that returns an optional",
+                    "Give the lambda its result type: -> val<std::optional<T>>.");
+    record_return({result, record_zero(result)}, where);
+}
+
 loop_bounds record_bounds(const operand& first, const operand& last, const operand& step, ir::type_ref type,
                           location where) {
     recorder& into = recorder::active(where);

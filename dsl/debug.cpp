@@ -22,8 +22,11 @@ public:
 
     /// `spec` is what follows the colon.
     void add_value(ir::id value, std::string_view spec) {
-        const ir::type_ref type = into_.type_of(value);
+        const ir::type_ref type = ir::computed_type(into_.type_of(value));
         if (type->is_scalar()) return add_scalar(value, type, spec);
+        if (type->is_optional() || type->is_variant())
+            into_.refuse("print is given an optional or a variant", "Print what it holds, under an if_ or in a match.");
+        if (type->role == ir::record_role::empty) return static_cast<void>(format += "()");
         for (std::size_t i = 0; i < type->count; ++i) {
             format += i == 0 ? "(" : ", ";
             add_value(into_.member(value, i), spec);

@@ -96,7 +96,8 @@ bool changes_caller(const ir::tree& within, const ir::block& body) {
     within.walk(body, [&](id each) {
         const ir::node& n = within[each];
         const bool calls = n.effect && ir::is_call(n.kind);
-        changes = changes || calls || ir::is_interaction(n.kind) || (n.kind == op::store && !is_own(n.operands[0]));
+        const bool interacts = ir::is_interaction(n.kind) && !n.is(op::check, ir::check_origin::implied);
+        changes = changes || calls || interacts || (n.kind == op::store && !is_own(n.operands[0]));
     });
     return changes;
 }
@@ -146,7 +147,7 @@ ref record_call(const std::string& name, function_identity identity, std::span<c
         std::vector<ref> parameters(arguments.size());
         for (std::size_t i = 0; i < arguments.size(); ++i) {
             if (arguments[i].how == passing::host) continue;
-            const std::string label = ir::default_name(i);
+            const std::string label = arguments[i].name.empty() ? ir::default_name(i) : std::string(arguments[i].name);
             const id leaf = declare_parameter(into, arguments[i], given[made.parameters.size()], label);
             made.parameters.push_back({label, leaf});
             parameters[i] = into[leaf].place ? into.element_of(leaf, ir::none) : into.value(leaf);

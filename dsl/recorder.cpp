@@ -105,7 +105,7 @@ ir::id recorder::read(const operand& from) {
     if (from.host != nullptr) return literal(from.type, static_cast<const std::byte*>(from.host));
     if (from.symbolic.value == ir::none) {
         const ir::id loaded = load(place(from));
-        if (from.symbolic.assigned != ir::none) assignments_read[loaded] = from.symbolic.assigned;
+        if (from.symbolic.assigned != ir::none) companions[loaded] = from.symbolic.assigned;
         return loaded;
     }
     check_scope(from.symbolic, from.symbolic.value);
@@ -171,7 +171,7 @@ ir::id recorder::add_nesting(ir::node made) {
 void recorder::roll_back(ir::id first) {
     const auto kept = static_cast<std::size_t>(first);
     rolled_back_ += built.nodes.size() - kept;
-    for (std::size_t i = kept; i < built.nodes.size(); ++i) assignments_read.erase(static_cast<ir::id>(i));
+    for (std::size_t i = kept; i < built.nodes.size(); ++i) companions.erase(static_cast<ir::id>(i));
     built.nodes.truncate(kept);
     states_.resize(kept);
 }

@@ -39,6 +39,8 @@ public:
     static void warn(std::string_view what, location where, std::string_view remedy);
 
     [[nodiscard]] std::uint32_t serial() const { return serial_; }
+    /// The last line of the user's that an operation has given.
+    [[nodiscard]] location latest() const { return latest_; }
     [[nodiscard]] ref value(ir::id node) const { return {serial_, node}; }
     [[nodiscard]] ref element_of(ir::id place, ir::id node) const { return {serial_, node, place}; }
     using builder::element;
@@ -88,8 +90,9 @@ public:
     std::unordered_map<std::string, std::size_t> functions_by_fingerprint;
     call_log calls;
     handle_log handles;
-    /// For each load through the result of an assignment, the value that was assigned.
-    std::unordered_map<ir::id, ir::id> assignments_read;
+    /// What goes under a guard with a node, although it is no operand: with a load through the result of an assignment,
+    /// the value that was assigned; with what an optional or a variant holds, the check that it does.
+    std::unordered_map<ir::id, ir::id> companions;
     /// Holds what must last as long as the trace, and needs no destructor.
     std::pmr::monotonic_buffer_resource arena;
 
@@ -118,11 +121,11 @@ private:
     std::optional<mistake> deferred_;
 };
 
-/// `value`, converted as C++ converts it, complex numbers and tuples included.
+/// `value`, converted as C++ converts it, complex numbers, tuples, optionals and variants included.
 ir::id convert_any(recorder& into, ir::id value, ir::type_ref to);
 /// `left / right`, of one complex type.
 ir::id complex_quotient(recorder& into, ir::id left, ir::id right);
-/// Arithmetic on complex numbers, and comparison of them and of tuples and arrays.
+/// Arithmetic on complex numbers, and comparison of them and of other aggregates.
 ir::id aggregate_binary(recorder& into, ir::op kind, ir::id left, ir::id right);
 
 }  // namespace quoth::detail

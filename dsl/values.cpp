@@ -41,7 +41,7 @@ ref record_conversion(const operand& from, ir::type_ref to) {
 
 ref record_saturation(const operand& from, ir::type_ref to) {
     recorder& into = recorder::active();
-    const ir::id value = into.read(from, from.type->is_boolean() ? ir::int_type() : from.type);
+    const ir::id value = into.read(from, from.type->is_boolean() ? ir::int_type() : ir::computed_type(from.type));
     return into.value(into.add({.kind = ir::op::saturate, .type = to, .operands = {value}}));
 }
 
@@ -54,7 +54,8 @@ ref record_unary(ir::op kind, const operand& from) {
     recorder& into = recorder::active();
     const ir::id value = into.read(from);
     if (kind == ir::op::convert)
-        return into.value(from.type->is_scalar() ? into.convert(value, ir::common_type(from.type, from.type)) : value);
+        return into.value(into.convert(
+            value, from.type->is_scalar() ? ir::common_type(from.type, from.type) : ir::computed_type(from.type)));
     if (!from.type->is_aggregate()) return into.value(into.unary(kind, value));
     return into.value(
         into.compose(from.type, {into.unary(kind, into.member(value, 0)), into.unary(kind, into.member(value, 1))}));
@@ -66,11 +67,16 @@ ref record_binary(ir::op kind, const operand& left, const operand& right, locati
     return into.value(apply(into, kind, first, into.read(right), where));
 }
 
-ref record_composition(ir::type_ref type, std::initializer_list<operand> parts) {
+ref record_composition(ir::type_ref type, std::span<const operand> parts) {
     recorder& into = recorder::active();
     std::vector<ir::id> values;
     for (const operand& part : parts) values.push_back(into.read(part));
     return into.value(into.compose(type, std::move(values)));
+}
+
+ref record_zero(ir::type_ref type) {
+    recorder& into = recorder::active();
+    return into.value(into.zero(type));
 }
 
 ref record_swizzle(const operand& from, std::initializer_list<int> lanes) {

@@ -47,7 +47,7 @@ quoth_warnings(example_support)
 
 foreach(name
         image_blend image_adjust image_blur image_gradient image_noise
-        mandelbrot julia
+        mandelbrot julia path_tracer
         black_scholes mersenne_twister monte_carlo_pi spectrum conjugate_gradients
         prefix_sum tiled_transpose tiled_matmul bitonic_sort radix2_fft
         nbody bouncing_balls cavity)

@@ -1,6 +1,7 @@
 #include "codegen/analysis/passes.hpp"
 
 #include <quoth/codegen/detail/facts.hpp>
+#include <quoth/ir/detail/small_real.hpp>
 
 #include <algorithm>
 #include <set>
@@ -28,10 +29,25 @@ public:
         for (const int memory : reached_) count_bytes(tree_.memory_at(memory));
         found_.observes_groups = found_.observes_groups || tree_.required_items() != 0;
         found_.private_bytes = std::max(private_bytes_of(tree_), found_.declared_private_bytes);
+        survey_elements_by_range();
         return found_;
     }
 
 private:
+    void survey_elements_by_range() {
+        bool any_narrow = false, all_plain = !found_.uses_ids && !hands_on_elements_;
+        for (std::size_t i = 0; i < found_.arrays.size(); ++i) {
+            const array_use& use = found_.arrays[i];
+            if (!use.by_range) continue;
+            const ir::type_ref element = tree_[tree_.kernel.parameters[i].node].type;
+            if (use.read) found_.read_by_range += element->size;
+            any_narrow |= element->size < 4;
+            all_plain &= use.only_by_range && use.always_by_range && element->is_scalar() && !element->is_boolean() &&
+                         element->size <= 4;
+        }
+        found_.packable = any_narrow && all_plain;
+    }
+
     array_use& use_of(int memory) { return uses_[static_cast<std::size_t>(tree_.storage_of(memory))]; }
 
     void count_bytes(const ir::memory& m) {
@@ -74,9 +90,14 @@ private:
                (value(2) > 0 ? value(0) < value(1) : value(0) > value(1));
     }
 
+    void survey(ir::type_ref type) {
+        found_.needs_double |= ir::contains(type, ir::floating_type(8));
+        for (const int exponent_bits : {ir::half_exponent_bits, ir::bfloat16_exponent_bits})
+            found_.has_small_reals |= ir::contains(type, ir::small_real_type(exponent_bits));
+    }
+
     void survey(const ir::node& n, bool always) {
-        if (n.type != nullptr && types_.insert(n.type).second)
-            found_.needs_double = found_.needs_double || ir::contains(n.type, ir::floating_type(8));
+        if (n.type != nullptr && types_.insert(n.type).second) survey(n.type);
         if (n.memory != ir::none) reach(n);
         if (n.kind != op::member && n.kind != op::subscript)
             for (const id operand : n.operands)
@@ -107,6 +128,11 @@ private:
         const ir::memory& m = tree_.memory_at(n.memory);
         array_use& use = use_of(n.memory);
         reached_.insert(tree_.storage_of(n.memory));
+        if (m.space == ir::space::image) {
+            found_.needs_images = true;
+            found_.needs_3d_image_writes |= m.rank == 3 && !m.read_only;
+            use.read |= n.kind == op::sample;
+        }
         if (m.sizing == ir::sizing::view) {
             use.view_alignment = std::max(use.view_alignment, m.element->align);
             use.only_by_range = false;
@@ -114,7 +140,7 @@ private:
         if (n.kind == op::element && n.as<ir::indexing>() == ir::indexing::range) {
             use.by_range = true;
             found_.widest_by_range = std::max(found_.widest_by_range, m.element->size);
-            // An array that the kernel declares does not have the range's shape.
+            // An array that the kernel declares does not have the range's shape, and an image has no flat index.
             found_.uses_ids = found_.uses_ids || m.space != ir::space::global;
         } else if (n.kind == op::element) {
             use.only_by_range = false;
@@ -131,6 +157,9 @@ private:
         if (root.kind != op::element) return;
         const ir::memory& m = tree_.memory_at(root.memory);
         array_use& use = use_of(root.memory);
+        if (root.as<ir::indexing>() == ir::indexing::range &&
+            (!in_kernel_ || (by.kind != op::load && by.kind != op::store)))
+            hands_on_elements_ = true;
         use.read = use.read || by.kind != op::store;
         use.written = use.written || by.kind != op::load;
         // A function that reaches one of the kernel's arrays by capture may itself be called under a guard.
@@ -201,6 +230,7 @@ private:
     facts found_;
     bool may_have_left_ = false;
     bool in_kernel_ = false;
+    bool hands_on_elements_ = false;  ///< A function or an atomic reaches some `a[r]`.
 };
 
 }  // namespace

@@ -8,6 +8,10 @@ namespace quoth::detail::codegen {
 /// not on the order in which the compiler traced operands: each value as late as no store forbids.
 void prune(ir::tree& kernel);
 
+/// Replaces the variables that are only temporaries or copies by their values, and declares each other where it gets
+/// the first value that counts. Takes a pruned tree, and returns whether it has changed that.
+bool remove_idle_variables(ir::tree& kernel);
+
 /// Replaces the load of a struct, an array or a vector by loads of the parts that are used. Takes a pruned tree.
 ir::tree narrow_loads(const ir::tree& kernel);
 

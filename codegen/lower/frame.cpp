@@ -13,8 +13,9 @@ constexpr std::size_t longest_short_body = 80;
 
 class frame {
 public:
-    frame(ir::builder& out, function_inputs& inputs, const variant& form, const std::function<void()>& body)
-        : out_(out), inputs_(inputs), form_(form), body_(body), last_(inputs.rank() - 1) {}
+    frame(ir::builder& out, function_inputs& inputs, packed_elements& packed, const variant& form,
+          const std::function<void()>& body)
+        : out_(out), inputs_(inputs), packed_(packed), form_(form), body_(body), last_(inputs.rank() - 1) {}
 
     void add_plain() {
         id inside = ir::none, outside = ir::none;
@@ -38,6 +39,8 @@ public:
         inputs_.ids.inside = out_.boolean(true);
         if (form_.widening == widening::strided)
             add_strided();
+        else if (form_.widening == widening::packed)
+            add_packed();
         else
             add_blocked();
     }
@@ -86,6 +89,20 @@ private:
                   [&] { add_run(first, size(last_), form_.group); });
     }
 
+    void add_packed() {
+        const id pack = out_.named("pack", inputs_.work_item("get_global_id", last_));
+        const id first = out_.named("first", out_.convert(times(pack, form_.width), position_type()));
+        const auto whole = [&] {
+            packed_.for_each_lane(pack, form_.width, [&](id lane) {
+                name_id(last_, out_.binary(op::add, first, lane));
+                body_();
+            });
+        };
+        if (form_.surplus == surplus::none) return whole();
+        const id end = out_.binary(op::add, first, out_.integer(form_.width));
+        out_.when(out_.binary(op::less_equal, end, size(last_)), whole, [&] { add_run(first, size(last_), 1); });
+    }
+
     void add_blocked() {
         const ir::type_ref type = position_type();
         const id first =
@@ -115,7 +132,8 @@ private:
                 name_id(last_, counter);
             body_();
         });
-        const bool is_short = step == 1 && out_.built.nodes.size() - nodes_before <= longest_short_body;
+        const bool is_short =
+            form_.widening == widening::blocked && out_.built.nodes.size() - nodes_before <= longest_short_body;
         out_.add({.kind = op::count_loop,
                   .detail = ir::detail_of(ir::stepping::cannot_overflow),
                   .attribute = ir::attribute::unrolling(is_short ? ir::unroll_vectors : ir::unroll_by_driver),
@@ -125,6 +143,7 @@ private:
 
     ir::builder& out_;
     function_inputs& inputs_;
+    packed_elements& packed_;
     const variant& form_;
     const std::function<void()>& body_;
     int last_;
@@ -132,8 +151,9 @@ private:
 
 }  // namespace
 
-void add_frame(ir::builder& out, function_inputs& inputs, const variant& form, const std::function<void()>& body) {
-    frame around(out, inputs, form, body);
+void add_frame(ir::builder& out, function_inputs& inputs, packed_elements& packed, const variant& form,
+               const std::function<void()>& body) {
+    frame around(out, inputs, packed, form, body);
     if (form.widening == widening::none)
         around.add_plain();
     else

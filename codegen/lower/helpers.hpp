@@ -30,6 +30,7 @@ private:
 /// "global", "local", "constant" or "private".
 constexpr const char* keyword(ir::space space) {
     switch (space) {
+        case ir::space::image:
         case ir::space::global: return "global";
         case ir::space::local: return "local";
         case ir::space::constant: return "constant";

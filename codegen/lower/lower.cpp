@@ -5,6 +5,7 @@
 #include "codegen/lower/checker.hpp"
 #include "codegen/lower/frame.hpp"
 #include "codegen/lower/primitives.hpp"
+#include "codegen/lower/small_reals.hpp"
 
 #include <quoth/ir/detail/rewriter.hpp>
 
@@ -32,8 +33,10 @@ source source_of(input::kind what) {
 
 class lowering : public ir::rewriter {
 public:
-    lowering(const analysed_kernel& kernel, const target& device, const spellings& dialect, const variant& form)
+    lowering(const analysed_kernel& kernel, const target& device, const spellings& dialect, const variant& form,
+             helper_set helpers)
         : rewriter(kernel.tree), kernel_(kernel), context_{out, result_.helpers, device, dialect, form} {
+        result_.helpers = std::move(helpers);
         if (form.checked) checker_.emplace(out, result_.helpers);
     }
 
@@ -72,7 +75,7 @@ private:
         ir::block body = out.nest([&] {
             for (std::size_t i = 0; i < from.kernel.parameters.size(); ++i) declare_parameter(i);
             if (checker_) out.add({.kind = op::declare, .memory = checker_->failed});
-            add_frame(out, *inputs_, form(), [&] { splice(from.kernel.body); });
+            add_frame(out, *inputs_, packed_, form(), [&] { splice(from.kernel.body); });
         });
         out.built.kernel = {.name = from.kernel.name, .body = after_prologue(std::move(body))};
         bind_parameters();
@@ -130,7 +133,12 @@ private:
         const ir::node& n = from[old];
         if (const auto found = parameters_.find(old); found != parameters_.end()) return found->second;
         const auto dimension = [&] { return static_cast<int>(n.dimension()); };
+        if ((n.kind == op::load || n.kind == op::store) && from.space_of(n.operands[0]) == ir::space::image)
+            return lower_pixel_access(n);
         switch (n.kind) {
+            case op::sample:
+                return lower_image_read(context_, inputs_->get({n.memory}), mapped(n.operands[0]),
+                                        ir::sampling::unpacked(n.detail));
             case op::query: return out.convert(inputs_->answer(n.as<ir::query>(), dimension()), n.type);
             case op::array_query:
                 return out.convert(inputs_->answer(n.as<ir::array_query>(), n.memory, dimension()), n.type);
@@ -195,12 +203,15 @@ private:
 
     id lower_element(ir::node element) {
         const int memory = element.memory;
+        if (const id lane = packed_.place_of(memory); lane != ir::none) return lane;
         const bool by_range = element.as<ir::indexing>() == ir::indexing::range;
         const bool flat = element.as<ir::indexing>() == ir::indexing::flat || (by_range && form().flat);
         inputs_->touch(memory);
         for (int d = 0; by_range && d < inputs_->rank(); ++d)
             element.operands.push_back(inputs_->answer(ir::query::global_id, d));
 
+        const bool of_image = from.memory_at(memory).space == ir::space::image;
+        std::vector<id> coordinates;
         id index = ir::none, valid = out.boolean(true);
         for (int d = 0; d < static_cast<int>(element.operands.size()); ++d) {
             const id given = element.operands[static_cast<std::size_t>(d)];
@@ -217,11 +228,33 @@ private:
                 along = safe.from_zero;
                 valid = out.known(valid) == 1 ? safe.valid : out.both(valid, safe.valid);
             }
-            index = d == 0 ? along : out.binary(op::add, out.binary(op::multiply, index, count()), along);
+            if (of_image)
+                coordinates.insert(coordinates.begin(), out.convert(along, ir::int_type()));
+            else
+                index = d == 0 ? along : out.binary(op::add, out.binary(op::multiply, index, count()), along);
         }
+        if (of_image) return as_vector(std::move(coordinates));
         const id place = out.element(memory, index);
         if (checker_) valid_.emplace(place, valid);
         return place;
+    }
+
+    id as_vector(std::vector<id> coordinates) {
+        if (coordinates.size() == 3) coordinates.push_back(out.integer(0));
+        const ir::type_ref type = ir::vector_type(ir::int_type(), coordinates.size());
+        return out.compose(type, std::move(coordinates));
+    }
+
+    /// An image's element has been lowered to its coordinates.
+    id lower_pixel_access(const ir::node& access) {
+        const id image = inputs_->get({from[access.operands[0]].memory}), at = mapped(access.operands[0]);
+        if (access.kind == op::load) return lower_image_read(context_, image, at, {});
+        const auto write = [&] { lower_image_write(context_, image, at, mapped(access.operands[1])); };
+        if (checker_)
+            out.when(out.unary(op::logical_not, checker_->has_failed(*inputs_)), write);
+        else
+            write();
+        return ir::none;
     }
 
     // A call keeps the compiler from making constant data of the whole.
@@ -264,6 +297,7 @@ private:
     const analysed_kernel& kernel_;
     lowered_kernel result_;
     primitive_context context_;
+    packed_elements packed_{out, kernel_};
     std::optional<checker> checker_;
     std::optional<function_inputs> inputs_;
     std::vector<std::vector<input>> callee_inputs_;
@@ -275,7 +309,10 @@ private:
 
 lowered_kernel lower(const analysed_kernel& kernel, const target& device, const spellings& dialect,
                      const variant& form) {
-    return lowering(kernel, device, dialect, form).run();
+    helper_set helpers;
+    if (!kernel.facts.has_small_reals) return lowering(kernel, device, dialect, form, helpers).run();
+    const analysed_kernel in_bits{store_as_bits(kernel.tree, device.quirks, helpers), kernel.facts};
+    return lowering(in_bits, device, dialect, form, std::move(helpers)).run();
 }
 
 }  // namespace quoth::detail::codegen

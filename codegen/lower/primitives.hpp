@@ -41,4 +41,8 @@ ir::id lower_subgroup_op(const primitive_context& context, const ir::node& opera
 ir::id lower_builtin(const primitive_context& context, ir::node call);
 ir::id lower_saturation(const primitive_context& context, ir::node conversion);
 
+/// `image` is an `array` leaf, and `at` a vector of coordinates in OpenCL's order.
+ir::id lower_image_read(const primitive_context& context, ir::id image, ir::id at, ir::sampling how);
+ir::id lower_image_write(const primitive_context& context, ir::id image, ir::id at, ir::id texel);
+
 }  // namespace quoth::detail::codegen

@@ -42,13 +42,14 @@ const std::string& type_declarations::field_name(ir::type_ref record, std::size_
 
 const type_declarations::declared& type_declarations::declare(ir::type_ref type) {
     if (const auto found = declared_.find(type); found != declared_.end()) return found->second;
-    for (std::size_t i = 0; i < (type->element != nullptr ? 1 : type->count); ++i) {
+    for (std::size_t i = 0; i < (type->element != nullptr ? 1 : type->fields.size()); ++i) {
         value_name(type->part(i));
         placed_by_host_.insert(type->part(i));
     }
-    declared made{names_.claim(type->name), {}, {}};
+    declared made{names_.claim(type->name)};
     name_table members;
     for (const ir::field& each : type->fields) made.fields.push_back(members.claim(each.name));
+    made.leading = members.claim("before");
     made.padding = members.claim("padding");
     order_.push_back(type);
     return declared_.emplace(type, std::move(made)).first->second;
@@ -64,8 +65,8 @@ std::string type_declarations::member_type(ir::type_ref type) const {
 std::string type_declarations::record_source(ir::type_ref type, std::size_t align) const {
     const declared& names = declared_.at(type);
     const bool packed = ir::is_packed(type);
-    std::string members;
-    std::size_t end = 0, natural_align = 1;
+    std::size_t end = ir::leading_padding(type), natural_align = 1;
+    std::string members = end != 0 ? fmt::format("    uchar {}[{}];\n", names.leading, end) : "";
     for (const std::size_t i : ir::parts_by_offset(type)) {
         const ir::field& each = type->fields[i];
         std::size_t placed = packed ? 1 : each.type->align;
@@ -84,6 +85,14 @@ std::string type_declarations::record_source(ir::type_ref type, std::size_t alig
                        attributes.empty() ? "" : fmt::format("__attribute__(({})) ", attributes), members, names.name);
 }
 
+std::string type_declarations::overlay_source(ir::type_ref type) const {
+    const declared& names = declared_.at(type);
+    std::string members;
+    for (std::size_t i = 0; i < type->fields.size(); ++i)
+        members += fmt::format("    {}{} {};\n", qualifier(), member_type(type->part(i)), names.fields[i]);
+    return fmt::format("typedef union {{\n{}}} {};\n\n", members, names.name);
+}
+
 // For wide loads, a struct that only ever stands by itself or in arrays is aligned as far as its size allows.
 std::string type_declarations::source() const {
     std::string text;
@@ -93,6 +102,8 @@ std::string type_declarations::source() const {
             device_.wide_loads && !placed_by_host_.contains(type) ? std::max(widest, type->align) : type->align;
         if (type->kind == ir::type_kind::record)
             text += record_source(type, align);
+        else if (type->is_overlay())
+            text += overlay_source(type);
         else
             text += fmt::format("typedef struct {}{{\n    {}{} at[{}];\n}} {};\n\n",
                                 align > type->align ? fmt::format("__attribute__((aligned({}))) ", align) : "",

@@ -33,11 +33,13 @@ private:
     struct declared {
         std::string name;
         std::vector<std::string> fields;
+        std::string leading;  ///< For any padding before the first member.
         std::string padding;  ///< For a compiler that `omits_tail_padding`.
     };
     const declared& declare(ir::type_ref type);
     [[nodiscard]] std::string member_type(ir::type_ref type) const;
     [[nodiscard]] std::string record_source(ir::type_ref type, std::size_t align) const;
+    [[nodiscard]] std::string overlay_source(ir::type_ref type) const;
 
     name_table& names_;
     const target& device_;

@@ -83,6 +83,7 @@ expression_printer::fragment expression_printer::define(id each) {
                                 context_.types.value_name(n.type)),
                     binding_power::prefix};
         case op::array: return array(n.memory);
+        case op::symbol: return {n.name};
         case op::element:
             return {fmt::format("{}[{}]", within(array(n.memory), binding_power::postfix), index(n.operands[0]))};
         case op::member:
@@ -191,7 +192,11 @@ expression_printer::fragment expression_printer::reinterpretation(const ir::node
 
 expression_printer::fragment expression_printer::composition(const ir::node& n) {
     const std::string name = context_.types.value_name(n.type);
-    std::string parts;
+    std::string parts = ir::leading_padding(n.type) != 0 ? "{0}" : "";
+    if (n.type->is_overlay())
+        return {
+            fmt::format("({}){{.{} = {}}}", name, context_.types.field_name(n.type, n.part()), (*this)(n.operands[0])),
+            binding_power::prefix};
     for (const std::size_t i : ir::parts_by_offset(n.type))
         parts += (parts.empty() ? "" : ", ") + (*this)(n.operands[i]);
     const char* pattern = n.type->is_vector()                    ? "({})({})"
@@ -206,12 +211,12 @@ expression_printer::fragment expression_printer::part(const ir::node& n) {
         const std::string lanes = lanes_pointer(n.operands[0]);
         return {fmt::format("({})[{}]", lanes, loose(n.operands[1]))};
     }
-    if (tree_[n.operands[0]].kind == op::reference && whole->kind == ir::type_kind::record)
+    if (tree_[n.operands[0]].kind == op::reference && !whole->fields.empty())
         return {context_.node_names[n.operands[0]] + "->" + context_.types.field_name(whole, n.part())};
     const std::string base = within(print(n.operands[0]), binding_power::postfix);
     if (whole->is_vector())
         return {base + "." + lane_names(n.kind == op::swizzle ? n.lanes() : std::vector{n.part()}, whole->count)};
-    if (whole->kind == ir::type_kind::record) return {base + "." + context_.types.field_name(whole, n.part())};
+    if (!whole->fields.empty()) return {base + "." + context_.types.field_name(whole, n.part())};
     return {fmt::format("{}.at[{}]", base, n.kind == op::member ? std::to_string(n.part()) : loose(n.operands[1]))};
 }
 

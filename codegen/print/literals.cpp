@@ -55,7 +55,7 @@ std::string initialiser(ir::type_ref type, const std::byte* bytes) {
         std::memcpy(&bits, bytes, type->size);
         return literal(type, bits, true);
     }
-    std::string parts;
+    std::string parts = ir::leading_padding(type) != 0 ? "{0}" : "";
     for (const std::size_t i : ir::parts_by_offset(type))
         parts += (parts.empty() ? "" : ", ") + initialiser(type->part(i), bytes + type->offset_of(i));
     if (type->is_vector()) return fmt::format("({})({})", type->name, parts);

@@ -91,6 +91,8 @@ private:
         if (n.kind == op::parameter) return of_kernel ? types_.stored_name(n.type) : types_.value_name(n.type);
         if (n.kind == op::reference) return types_.pointer_name(n.as<ir::space>(), false, types_.stored_name(n.type));
         const ir::memory& m = tree_.memory_at(n.memory);
+        if (m.space == ir::space::image)
+            return fmt::format("{} image{}d_t", m.read_only ? "read_only" : "write_only", m.rank);
         const bool restricted = of_kernel && std::ranges::count(kernel_.restricted, n.memory) != 0;
         return types_.pointer_name(m.space, m.read_only, types_.stored_name(n.type)) + (restricted ? " restrict" : "");
     }
@@ -137,6 +139,7 @@ private:
         if (facts_.needs_atomics64)
             text += "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
                     "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n";
+        if (facts_.needs_3d_image_writes) text += "#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable\n";
         if (!form_.contract) text += "#pragma OPENCL FP_CONTRACT OFF\n";
         return text.empty() ? text : text + "\n";
     }

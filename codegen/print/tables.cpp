@@ -18,13 +18,6 @@ bool holds_triple(ir::type_ref type) {
     return std::ranges::any_of(type->fields, [](const ir::field& each) { return holds_triple(each.type); });
 }
 
-/// Leaves out the padding, in which the host may have anything.
-void copy_scalars(ir::type_ref type, const std::byte* from, std::byte* to) {
-    if (type->is_scalar()) std::copy_n(from, type->size, to);
-    for (std::size_t i = 0; !type->is_scalar() && i < type->count; ++i)
-        copy_scalars(type->part(i), from + type->offset_of(i), to + type->offset_of(i));
-}
-
 std::string listed(std::string row, ir::type_ref element, const std::vector<std::byte>& contents) {
     std::string text;
     for (std::size_t at = 0; at < contents.size(); at += element->size) {
@@ -43,14 +36,11 @@ std::string table_source(program_context& context, int memory, const target& dev
     if (!device.quirks.misplaces_triples || !holds_triple(m.element))
         return listed(declared + " = {", m.element, m.contents) + ";";
 
-    std::vector<std::byte> bytes(m.contents.size());
-    for (std::size_t at = 0; at < bytes.size(); at += m.element->size)
-        copy_scalars(m.element, &m.contents[at], &bytes[at]);
     std::string& name = context.memory_names[static_cast<std::size_t>(memory)];
     const std::string head = fmt::format("constant union {{ uchar {0}_bytes[{1}]; {2}; }} {0} = {{{{", name,
-                                         bytes.size(), declared.substr(declared.find(' ') + 1));
+                                         m.contents.size(), declared.substr(declared.find(' ') + 1));
     name += "." + name;
-    return listed(head, ir::integer_type(1, false), bytes) + "};";
+    return listed(head, ir::integer_type(1, false), m.contents) + "};";
 }
 
 }  // namespace quoth::detail::codegen

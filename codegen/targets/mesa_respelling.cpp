@@ -46,6 +46,11 @@ private:
         const ir::node& n = from[old];
         if (quirks_.stalls_on_long_initialisers && n.kind == op::declare) return declare(n.memory);
         if (quirks_.prints_both_percent_signs && n.kind == op::print) return print(translated(old));
+        if (quirks_.crashes_on_constant_unions && n.kind == op::compose && n.type->is_overlay()) return fill_union(n);
+        if (quirks_.misfolds_narrow_integers_to_reals && is_narrow_integer_to_real(n)) {
+            const id whole = out.convert(mapped(n.operands[0]), ir::shaped_like(n.type, ir::int_type()));
+            return out.convert(opaque(out, helpers_, whole), n.type);
+        }
         if (quirks_.misfolds_widened_integers) {
             if (n.kind == op::convert) return converted(mapped(n.operands[0]), n.type);
             if (n.kind == op::choose && (is_byte(n.blocks[0].result) || is_byte(n.blocks[1].result)))
@@ -62,6 +67,16 @@ private:
             return copy(old);
         }
         return out.add(std::move(made));
+    }
+
+    id fill_union(const ir::node& made) {
+        const id whole = out.variable(out.zero(made.type));
+        out.store(out.member(whole, made.part()), mapped(made.operands[0]));
+        return out.load(whole);
+    }
+
+    [[nodiscard]] bool is_narrow_integer_to_real(const ir::node& n) const {
+        return n.kind == op::convert && n.type->lane()->is_floating() && from[n.operands[0]].type->lane()->size < 4;
     }
 
     // The optimiser goes wrong where a constant meets an integer that was widened from 8 bits or to 64.
@@ -148,7 +163,8 @@ void respell_miscompiled(lowered_kernel& kernel, const compiler_quirks& quirks) 
     const bool needed = quirks.ignores_array_alignment || quirks.stalls_on_long_initialisers ||
                         quirks.prints_both_percent_signs || quirks.misfolds_widened_integers ||
                         quirks.drops_overwritten_stores || quirks.crashes_on_reshaped_constants ||
-                        quirks.crashes_on_indexed_arguments;
+                        quirks.crashes_on_indexed_arguments || quirks.crashes_on_constant_unions ||
+                        quirks.misfolds_narrow_integers_to_reals;
     if (!needed) return;
     kernel.tree = respelling(kernel, quirks).rewrite_all();
     prune(kernel.tree);

@@ -53,7 +53,7 @@ block builder::close(id result) {
 
 std::optional<std::int64_t> builder::known(id index) const {
     const node& n = built[index];
-    if (n.kind != op::constant || n.type->is_floating()) return std::nullopt;
+    if (n.kind != op::constant || n.type->is_real()) return std::nullopt;
     return n.signed_value();
 }
 
@@ -86,7 +86,12 @@ id builder::literal(type_ref type, const std::byte* bytes) {
         std::memcpy(&bits, bytes, type->size);
         return add(constant_node(type, type->is_floating() ? bits : extended(type, bits)));
     }
-    if (is_zero(type, bytes)) return zero(type);
+    if (type->is_variant()) {
+        const std::size_t index = tag_of(type, bytes);
+        return holding(type, index, literal(type->alternative(index), bytes + type->offset_of(payload_field)));
+    }
+    const bool holds_nothing = type->role == record_role::empty || (type->is_optional() && tag_of(type, bytes) == 0);
+    if (holds_nothing || is_zero(type, bytes)) return zero(type);
     std::vector<id> parts(type->count);
     for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = literal(type->part(i), bytes + type->offset_of(i));
     return compose(type, std::move(parts));
@@ -132,7 +137,8 @@ id builder::load(id place) { return add({.kind = op::load, .type = type_of(place
 void builder::store(id place, id value) { add({.kind = op::store, .operands = {place, value}}); }
 
 id builder::unary(op kind, id operand) {
-    const type_ref given = type_of(operand);
+    const type_ref given = computed_type(type_of(operand));
+    operand = convert(operand, given);
     if (given->is_scalar())
         operand = convert(operand, kind == op::logical_not ? boolean_type() : common_type(given, given));
     return add(
@@ -140,7 +146,7 @@ id builder::unary(op kind, id operand) {
 }
 
 id builder::binary(op kind, id left, id right, location where) {
-    const type_ref a = type_of(left), b = type_of(right);
+    const type_ref a = computed_type(type_of(left)), b = computed_type(type_of(right));
     const bool scalars = a->is_scalar() && b->is_scalar();
     const type_ref shared = scalars ? common_type(a, is_shift(kind) ? a : b) : a->is_vector() ? a : b;
     left = convert(left, shared);
@@ -153,7 +159,10 @@ id builder::binary(op kind, id left, id right, location where) {
 
 id builder::convert(id value, type_ref to) {
     if (type_of(value) == to) return value;
-    if (to->is_vector() && type_of(value)->is_scalar()) value = convert(value, to->element);
+    if (to->is_vector() && type_of(value)->is_scalar())
+        value = convert(value, to->element);
+    else if (const type_ref computed = computed_type(type_of(value)); computed != to)
+        value = convert(value, computed);
     return add({.kind = op::convert, .type = to, .operands = {value}});
 }
 
@@ -163,6 +172,14 @@ id builder::reinterpret(id value, type_ref to) {
 
 id builder::compose(type_ref type, std::vector<id> parts) {
     return add({.kind = op::compose, .type = type, .operands = std::move(parts)});
+}
+
+id builder::holding(type_ref variant, std::size_t index, id value) {
+    const id payload = add({.kind = op::compose,
+                            .type = variant->part(payload_field),
+                            .attribute = attribute::part(index + 1),
+                            .operands = {value}});
+    return compose(variant, {payload, integer(variant->part(tag_field), static_cast<std::int64_t>(index))});
 }
 
 id builder::call(builtin function, type_ref result, std::vector<id> arguments, bool effect) {

@@ -1,5 +1,6 @@
 // Folds integer arithmetic and conversions only: floating-point arithmetic is left to the device.
 #include <quoth/ir/detail/builder.hpp>
+#include <quoth/ir/detail/small_real.hpp>
 
 #include <bit>
 #include <cmath>
@@ -59,6 +60,8 @@ template <class Number>
 id converted(builder& into, Number value, type_ref to) {
     if (to->is_boolean()) return into.boolean(value != 0);
     if (to->is_floating()) return into.real(to, to->size == 4 ? static_cast<float>(value) : static_cast<double>(value));
+    if (to->is_small_real())
+        return into.integer(to, round_to_small_real(as_double_to_round(value), exponent_bits_of(to)));
     if constexpr (std::is_floating_point_v<Number>) {
         if (std::abs(value) >= 0x1p63) return none;
     }
@@ -67,6 +70,9 @@ id converted(builder& into, Number value, type_ref to) {
 
 id fold_conversion(builder& into, const node& from, type_ref to) {
     if (from.kind != op::constant || !to->is_scalar()) return none;
+    if (from.type->is_small_real())
+        return converted(into,
+                         value_of_small_real(static_cast<std::uint16_t>(from.bits()), exponent_bits_of(from.type)), to);
     if (!from.type->is_floating())
         return from.type->is_signed ? converted(into, from.signed_value(), to) : converted(into, from.bits(), to);
     const double value = from.type->size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(from.bits()))
@@ -76,8 +82,26 @@ id fold_conversion(builder& into, const node& from, type_ref to) {
 
 id fold_member(builder& into, const node& made) {
     const node& whole = into[made.operands[0]];
+    if (whole.kind == op::compose && whole.type->is_overlay())
+        return whole.part() == made.part() ? whole.operands[0] : none;
     if (whole.kind == op::compose) return whole.operands[made.part()];
     return whole.kind == op::zero ? into.zero(made.type) : none;
+}
+
+bool is_same_value(const builder& into, id a, id b) {
+    return a == b || (into[a].kind == op::member && into[b].kind == op::member && into[a].part() == into[b].part() &&
+                      is_same_value(into, into[a].operands[0], into[b].operands[0]));
+}
+
+/// A struct that is put together again from all its own members.
+id fold_composition(const builder& into, const node& made) {
+    if (made.type->kind != type_kind::record || into[made.operands[0]].kind != op::member) return none;
+    const id whole = into[made.operands[0]].operands[0];
+    for (std::size_t i = 0; i < made.operands.size(); ++i)
+        if (const node& part = into[made.operands[i]];
+            part.kind != op::member || part.part() != i || !is_same_value(into, part.operands[0], whole))
+            return none;
+    return into.type_of(whole) == made.type ? whole : none;
 }
 
 id fold_subscript(builder& into, const node& made) {
@@ -106,6 +130,7 @@ id fold(builder& into, const node& made) {
             if (into.type_of(made.operands[0]) == made.type) return made.operands[0];
             return fold_conversion(into, into[made.operands[0]], made.type);
         case op::member: return fold_member(into, made);
+        case op::compose: return fold_composition(into, made);
         case op::subscript: return fold_subscript(into, made);
         case op::named: return into[made.operands[0]].kind == op::constant ? made.operands[0] : none;
         default: return none;

@@ -16,7 +16,7 @@ public:
         switch (node_.kind) {
             case op::constant: return node_.type->is_scalar();
             case op::element: return element();
-            case op::member: return count(1) && node_.part() < at(0).type->count;
+            case op::member: return count(1) && node_.part() < std::max(at(0).type->count, at(0).type->fields.size());
             case op::subscript: return count(2) && at(0).type->element == node_.type && integer(1);
             case op::load: return count(1) && place(0, node_.type);
             case op::store: return count(2) && place(0, at(1).type) && value(1, at(0).type);
@@ -76,6 +76,7 @@ private:
 
     [[nodiscard]] bool compose() const {
         if (!count(node_.type->count)) return false;
+        if (node_.type->is_overlay()) return value(0, node_.type->part(node_.part()));
         for (std::size_t i = 0; i < node_.operands.size(); ++i)
             if (!value(i, node_.type->part(i))) return false;
         return true;

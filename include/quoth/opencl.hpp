@@ -27,10 +27,12 @@ struct exported_source {
         std::string name;   ///< As in the source.
         std::string type;   ///< Of the value or of the array's elements.
         std::size_t bytes;  ///< The size of that type.
-        /// "value", "global" or "local" for the parameter itself; "extent" for the size of one of its dimensions;
-        /// "range" for the size of one of the range's; "totals" for local memory with an element for each item.
+        /// "value", "global", "local" or "image" for the parameter itself; "extent" for the size of one of its
+        /// dimensions; "range" for the size of one of the range's; "totals" for local memory with an element for each
+        /// item.
         std::string role;
-        int parameter;  ///< Which of the lambda's parameters it belongs to, counted from 0 after the range.
+        int parameter;  ///< Which of the lambda's parameters it belongs to, from 0 after the range; each member of a
+                        ///< bundle counts.
         int dimension;  ///< Row-major, for an extent or a range.
     };
     std::string name;                 ///< Of the kernel, in the source.
@@ -54,6 +56,12 @@ cl::Program native(const program& of);     ///< The loaded program.
 template <class T, int Rank>
 cl::Buffer native(const buffer<T, Rank>& of, detail::location where = detail::location::current()) {
     return detail::native_buffer(of.erased(), where);
+}
+
+/// The image's memory.
+template <class Pixel, int Rank>
+auto native(const image_buffer<Pixel, Rank>& of, detail::location where = detail::location::current()) {
+    return std::conditional_t<Rank == 2, cl::Image2D, cl::Image3D>(detail::native_buffer(of.erased(), where)(), true);
 }
 
 /// A provider on an existing context, with an in-order `queue` of it as its default.

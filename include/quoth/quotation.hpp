@@ -40,8 +40,8 @@ public:
 };
 
 /// Runs `body` once, on symbolic values, and returns what it did as a kernel. Its parameters are a range (`_1D`, `_2D`
-/// or `_3D`), then any of `val<T>`, `array<T, Rank>`, `out_array<T, Rank>` and `local_array<T>`, which
-/// `parameter_names` name in the source and in messages.
+/// or `_3D`), then any of `val<T>`, `array<T, Rank>`, `out_array<T, Rank>`, `local_array<T>`, `texture` and
+/// `out_texture`, and plain structs of those, which `parameter_names` name in the source and in messages.
 template <class Body>
 auto quote(std::string_view name, const std::vector<std::string>& parameter_names, Body&& body,
            detail::location where = detail::location::current()) {

@@ -7,15 +7,16 @@ namespace {
 
 /// The numbers that one block of Philox4x32 gives.
 template <class T>
-constexpr int numbers_in_block = sizeof(uint4) / sizeof(T);
+constexpr int numbers_in_block = sizeof(uint4) / sizeof(computed_t<T>);
 template <class T>
 using random_block = vec<T, numbers_in_block<T>>;
 
 /// The top bits of each word, or of each two, are the fraction.
 template <class T>
 val<random_block<T>> uniform_block(const val<uint4>& words) {
-    if constexpr (std::is_same_v<T, float>)
-        return cast<float4>(words >> 8) * 0x1p-24F;
+    constexpr int digits = std::numeric_limits<T>::digits;
+    if constexpr (std::is_same_v<computed_t<T>, float>)
+        return cast<float4>(words >> (32 - digits)) * (1.0F / (1 << digits));
     else
         return cast<double2>(upsample(swizzle<0, 2>(words), swizzle<1, 3>(words)) >> 11) * 0x1p-53;
 }
@@ -37,8 +38,9 @@ void draw_blocks(const _1D& r, distribution wanted, bool aligned, const val<std:
     constexpr int width = numbers_in_block<T>;
     const position block = r.global_id<std::int64_t>(), n = out.template size<std::int64_t>();
     const val<uint4> words = philox4x32(quoth::bit_cast<uint4>(make<long2>(block, 0)), quoth::bit_cast<uint2>(seed));
-    const val<random_block<T>> numbers =
-        wanted == distribution::normal ? normal_block<T>(words) : uniform_block<T>(words);
+    const val<random_block<T>> numbers = wanted == distribution::normal
+                                             ? val<random_block<T>>(normal_block<computed_t<T>>(words))
+                                             : uniform_block<T>(words);
     const auto all_at_once = [&] { out.template as<random_block<T>>()[block] = numbers; };
     const auto one_by_one = [&] {
         for (int k = 0; k < width; ++k) if_(block * width + k < n, [&] { out[block * width + k] = numbers[k]; });
@@ -63,6 +65,10 @@ event fill_randomly(distribution wanted, const typed_buffer& out, std::uint64_t 
     job work(name, out.elements.owner(site.where), site);
     if (out.type == type_of<float>())
         draw<float>(work, name, wanted, out, seed);
+    else if (out.type == type_of<half>())
+        draw<half>(work, name, wanted, out, seed);
+    else if (out.type == type_of<bfloat16>())
+        draw<bfloat16>(work, name, wanted, out, seed);
     else
         draw<double>(work, name, wanted, out, seed);
     return work.finish();

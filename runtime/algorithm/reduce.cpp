@@ -3,6 +3,7 @@
 #include "runtime/algorithm/steps/block.hpp"
 #include "runtime/algorithm/steps/elements.hpp"
 #include "runtime/algorithm/steps/sweep.hpp"
+#include "runtime/algorithm/steps/wide_sums.hpp"
 
 #include <quoth/algorithm/reduce.hpp>
 
@@ -152,11 +153,22 @@ std::size_t count_true(job& work, const any_view& tests) {
     return work.read_count(count);
 }
 
+namespace {
+
+void reduce_all(job& work, const any_view& in, const accumulation& asked) {
+    with_wide_sums(work, asked, [&](const accumulation& sums) {
+        reduce_rows(work, in, sums.out, sums.init, sums.op);
+        return sums.out.size();
+    });
+}
+
+}  // namespace
+
 void reduce(const any_view& in, const typed_value& init, const any_function& op, void* result, const call_site& site) {
     job work("reduce", in, site);
     const operation combine = work.accept(op);
     const typed_buffer total = work.result(init.type);
-    work.fit([&] { reduce_rows(work, in, total, init, combine); });
+    reduce_all(work, in, {total, init, combine});
     work.read(total, result);
     work.wait();
 }
@@ -167,7 +179,7 @@ event reduce_into(const any_view& in, const typed_buffer& out, const typed_value
     work.separate(in, out);
     if (out.size() != 1)
         work.refuse(fmt::format("the output has {} elements", out.size()), "Pass a buffer or a slice of one.");
-    work.fit([&] { reduce_rows(work, in, out, init, work.accept(op)); });
+    reduce_all(work, in, {out, init, work.accept(op)});
     return work.finish();
 }
 

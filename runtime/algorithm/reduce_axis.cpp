@@ -1,5 +1,6 @@
 #include "runtime/algorithm/reduce.hpp"
 #include "runtime/algorithm/steps/elements.hpp"
+#include "runtime/algorithm/steps/wide_sums.hpp"
 
 #include <quoth/algorithm/reduce_axis.hpp>
 
@@ -121,7 +122,10 @@ event reduce_axis(const any_view& in, const typed_buffer& out, int axis, const t
     if (!agree(left, out.shape()))
         work.refuse(fmt::format("the result is {} but the output is {}", describe(left), describe(out.shape())),
                     "Give the output the other extents.");
-    work.fit([&] { reduce_middle(work, in, out, given.extents.at(along), inner, init, combine); });
+    with_wide_sums(work, {out, init, combine}, [&](const accumulation& sums) {
+        reduce_middle(work, in, sums.out, given.extents.at(along), inner, *sums.init, sums.op);
+        return out.size();
+    });
     return work.finish();
 }
 

@@ -3,6 +3,7 @@
 #include "runtime/algorithm/scan.hpp"
 #include "runtime/algorithm/steps/elements.hpp"
 #include "runtime/algorithm/steps/tile.hpp"
+#include "runtime/algorithm/steps/wide_sums.hpp"
 
 #include <quoth/algorithm/reduce_by_key.hpp>
 
@@ -190,9 +191,9 @@ std::size_t reduce_by_key(const any_view& keys, const any_view& values, const ty
 
     std::size_t runs = 0;
     if (keys.size() != 0)
-        work.fit([&] {
-            runs = reduce_runs(work, keys, converted(values, values_out.type), keys_out.flat(), values_out.flat(),
-                               keys_differ, combine);
+        with_wide_sums(work, {values_out, std::nullopt, combine}, [&](const accumulation& sums) {
+            return runs = reduce_runs(work, keys, converted(values, sums.out.type), keys_out.flat(), sums.out.flat(),
+                                      keys_differ, sums.op);
         });
     work.wait();
     return runs;

@@ -3,6 +3,7 @@
 #include "runtime/algorithm/steps/block.hpp"
 #include "runtime/algorithm/steps/elements.hpp"
 #include "runtime/algorithm/steps/tile.hpp"
+#include "runtime/algorithm/steps/wide_sums.hpp"
 
 #include <quoth/algorithm/scan.hpp>
 
@@ -107,7 +108,10 @@ event scan(const char* name, const any_view& in, const typed_buffer& out, const 
     job work(name, in, site);
     work.separate(in, out, aliasing::same_elements);
     work.match(in.shape(), out.shape());
-    work.fit([&] { scan_elements(work, in, out, init, work.accept(op)); });
+    with_wide_sums(work, {out, init, work.accept(op)}, [&](const accumulation& sums) {
+        scan_elements(work, in, sums.out, sums.init, sums.op);
+        return out.size();
+    });
     return work.finish();
 }
 

@@ -1,4 +1,4 @@
-add_executable(quoth_cli apart.cpp bind.cpp commands.cpp main.cpp)
+add_executable(quoth_cli apart.cpp bind.cpp commands.cpp handles.cpp main.cpp names.cpp)
 add_executable(quoth::cli ALIAS quoth_cli)
 target_include_directories(quoth_cli PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(quoth_cli PRIVATE quoth::quoth CLI11::CLI11 fmt::fmt)

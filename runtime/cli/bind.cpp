@@ -1,5 +1,7 @@
 // `quoth bind`: a header with a typed handle for each kernel, from the driver's own description of them.
+#include "runtime/cli/handles.hpp"
 #include "runtime/cli/load.hpp"
+#include "runtime/cli/names.hpp"
 #include "runtime/program/includes.hpp"
 
 #include <quoth/codegen/detail/literals.hpp>
@@ -7,72 +9,12 @@
 #include <fmt/format.h>
 
 #include <fstream>
-#include <map>
 
 namespace quoth::detail::cli {
 namespace {
 
 namespace fs = std::filesystem;
 using codegen::string_literal;
-
-/// What OpenCL C may use as a name, and the header may not.
-constexpr std::string_view reserved =
-    " alignas alignof and and_eq asm bitand bitor catch char8_t char16_t char32_t class co_await co_return co_yield"
-    " compl concept const_cast consteval constexpr constinit decltype delete dynamic_cast explicit export friend"
-    " mutable namespace new noexcept not not_eq nullptr operator or or_eq protected public reinterpret_cast requires"
-    " static_assert static_cast template this thread_local throw try typeid typename using virtual wchar_t xor xor_eq"
-    " assert errno linux unix quoth quoth_program std Range on where ";
-
-std::string identifier(std::string name) {
-    std::ranges::replace_if(
-        name, [](char c) { return (c < '0' || c > '9') && ((c | 32) < 'a' || (c | 32) > 'z'); }, '_');
-    if (name.empty() || (name[0] >= '0' && name[0] <= '9')) name.insert(0, "cl_");
-    return reserved.find(" " + name + " ") == std::string_view::npos ? name : name + "_";
-}
-
-std::string host_name(const std::string& builtin) {
-    static const std::map<std::string, std::string> integers{
-        {"char", "int8"}, {"uchar", "uint8"}, {"short", "int16"}, {"ushort", "uint16"},
-        {"int", "int32"}, {"uint", "uint32"}, {"long", "int64"},  {"ulong", "uint64"}};
-    if (const auto found = integers.find(builtin); found != integers.end()) return "std::" + found->second + "_t";
-    return builtin == "float" || builtin == "double" ? builtin : "quoth::" + builtin;
-}
-
-/// The driver does not describe a struct, so the caller names the host's, and it is checked when the kernel is loaded.
-std::string handle_for(const loaded_state& program, const kernel_description& kernel) {
-    std::vector<std::string> signature{"Range"}, open_types;
-    std::string size_checks;
-    for (const parameter_description& each : kernel.parameters) {
-        if (each.type.empty())
-            fail(failure::device, "the driver does not describe the parameters of kernels", {},
-                 "Choose another with --device; PoCL does.");
-        if (is_opaque(each.type))
-            return fmt::format("\n// Left out, since Quoth cannot pass its {}: {}\n", each.type,
-                               declaration_of(kernel));
-        const resolved_type found = each.type == "void" ? resolved_type{} : resolve_type(program, each.type, {});
-        const std::string type = !found.builtin.empty() ? host_name(found.builtin)
-                                 : each.type == "void"  ? identifier(each.name + "_element")
-                                                        : identifier("host_" + each.type);
-        if (found.builtin.empty() && std::ranges::count(open_types, type) == 0) {
-            open_types.push_back(type);
-            if (found.size != 0)
-                size_checks += fmt::format(
-                    "    static_assert(sizeof({}) == {}, {});\n", type, found.size,
-                    string_literal(fmt::format("{} has {} bytes in the kernel's source", each.type, found.size)));
-        }
-        const char* kind = each.space.empty() ? "val" : each.space == "local" ? "local_array" : "array";
-        const bool read_only = each.read_only && each.space != "local";
-        signature.push_back(fmt::format("quoth::{}<{}{}>", kind, read_only ? "const " : "", type));
-    }
-    std::string head = open_types.empty() ? "class Range = quoth::_1D" : "class Range";
-    for (const std::string& each : open_types) head += ", class " + each;
-    return fmt::format(
-        "\n/// {}\ntemplate <{}>\n"
-        "auto {}(const quoth::provider& on, std::source_location where = std::source_location::current()) {{\n"
-        "{}    return quoth_program(on, where).kernel<{}>({}, where);\n}}\n",
-        declaration_of(kernel), head, identifier(kernel.name), size_checks, fmt::join(signature, ", "),
-        string_literal(kernel.name));
-}
 
 std::string loader_for(const source_options& source, const build_request& request, bool includes_files) {
     std::vector<std::string> defines, folders;
@@ -118,27 +60,36 @@ void save(const std::string& path, const std::string& text) {
              "Choose a file in a folder that exists and has room.");
 }
 
+std::vector<std::string> parts_of_namespace(const std::string& space) {
+    std::vector<std::string> parts;
+    for (std::size_t at = 0, end = 0; end < space.size(); at = end + 2) {
+        end = std::min(space.find("::", at), space.size());
+        const std::string& part = parts.emplace_back(space.substr(at, end - at));
+        if (part != (at == 0 ? global_identifier(part) : identifier(part)))
+            fail(failure::argument, string_literal(space) + " is not a namespace that the header can have", {},
+                 "Give --namespace a name that C++ and its libraries do not use, such as kernels or app::kernels.");
+    }
+    return parts;
+}
+
 }  // namespace
 
 void bind_file(const source_options& source, const bind_options& options) {
-    for (std::size_t at = 0, end = 0; end < options.space.size(); at = end + 2) {
-        end = std::min(options.space.find("::", at), options.space.size());
-        if (const std::string part = options.space.substr(at, end - at); part != identifier(part))
-            fail(failure::argument, string_literal(options.space) + " is not a namespace that the header can have", {},
-                 "Give --namespace a name such as kernels or app::kernels.");
-    }
+    const std::string name = fs::path(source.file).filename().string();
+    const std::vector<std::string> spaces =
+        options.space.empty() ? std::vector{global_identifier(name)} : parts_of_namespace(options.space);
     const program built = load(source);
     const build_request& request = *built.state().request;
     const std::optional<inclusions> included = included_files(request);
-    const std::string name = fs::path(source.file).filename().string();
 
-    std::string header =
-        fmt::format("// Written by `quoth bind` from {}. Edit that file, not this one.\n#pragma once\n\n"
-                    "#include <quoth/runtime/provider.hpp>\n\nnamespace {} {{\n\n{}",
-                    string_literal(name), options.space.empty() ? identifier(name) : options.space,
-                    loader_for(source, request, !included || !included->paths.empty()));
-    for (const kernel_description& each : built.kernels()) header += handle_for(built.state(), each);
-    header += "\n}\n";
+    std::string header = fmt::format(
+        "// Written by `quoth bind` from {}. Edit that file, not this one.\n"
+        "// A name that is a macro where this is included, such as EOF, takes its other spelling.\n#pragma once\n\n"
+        "#include <quoth/runtime/provider.hpp>\n\n",
+        string_literal(name));
+    for (const std::string& each : spaces) header += unless_macro("namespace", each, each + "_") + "{\n";
+    header += "\n" + loader_for(source, request, !included || !included->paths.empty());
+    header += handles_for(built.state(), source.file) + "\n" + std::string(spaces.size(), '}') + "\n";
 
     std::error_code missing;
     if (options.output.empty()) return fmt::print("{}", header);

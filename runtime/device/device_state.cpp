@@ -36,6 +36,7 @@ void describe_device(device& d, const cl::Device& native, const cl::Platform& pl
     d.extensions.assign(std::istream_iterator<std::string>(words), {});
     d.has_double = has_extension(d, "cl_khr_fp64");
     d.has_subnormals = (native.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_DENORM) != 0;
+    d.has_images = native.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != CL_FALSE;
     d.has_atomics64 =
         has_extension(d, "cl_khr_int64_base_atomics") && has_extension(d, "cl_khr_int64_extended_atomics");
 }

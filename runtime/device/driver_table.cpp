@@ -76,21 +76,27 @@ constexpr quirk_row quirk_rows[] = {
     {pocl, &driver_quirks::miscompiles_conditional_barriers},     // Even in kernels of five lines.
     {pocl, &driver_quirks::adds_barriers_beside_others},          // They are conditional ones.
     {pocl, &driver_quirks::finishes_builds_late},                 // That is when 3.1 crashes on recursion.
+    {pocl, &driver_quirks::converts_halves_slowly},               // Adding arrays of them takes nearly twice as long.
+    {pocl, &driver_quirks::misreads_single_halves},               // It lists the format all the same.
+    {pocl_from_7, &driver_quirks::hides_image_functions},         // `read_imagef` is undeclared.
     {pocl_from_7, &driver_quirks::adds_barriers_anywhere},        // Nested loops hang, or give wrong results.
     {pocl_from_7, &driver_quirks::repeats_loads_after_barriers},  // 3.1, 5.0 and 6.0 keep the value.
 
     // Seen in Mesa 22.3.
-    {rusticl, &driver_quirks::saturates_nan},                  // `convert_int_sat(NAN)` is not 0.
-    {rusticl, &driver_quirks::drops_overwritten_stores},       // A struct's copy lacks what was just written.
-    {rusticl, &driver_quirks::omits_tail_padding},             // An array of padded structs has the wrong stride.
-    {rusticl, &driver_quirks::ignores_array_alignment},        // A wider view of an array is misaligned.
-    {rusticl, &driver_quirks::stalls_on_long_initialisers},    // 4 KiB of zeros take 20 s to build.
-    {rusticl, &driver_quirks::misfolds_widened_integers},      // `i < 765L` is wrong for an `int`.
-    {rusticl, &driver_quirks::crashes_on_reshaped_constants},  // The build ends the process.
-    {rusticl, &driver_quirks::crashes_on_indexed_arguments},   // The build ends the process.
-    {rusticl, &driver_quirks::prints_both_percent_signs},      // `%%` is printed as it stands.
-    {rusticl, &driver_quirks::finish_skips_flushed_commands},  // Events are still pending after it.
-    {rusticl, &driver_quirks::aborts_on_foreign_binaries},     // It gives no error code.
+    {rusticl, &driver_quirks::saturates_nan},                      // `convert_int_sat(NAN)` is not 0.
+    {rusticl, &driver_quirks::drops_overwritten_stores},           // A struct's copy lacks what was just written.
+    {rusticl, &driver_quirks::omits_tail_padding},                 // An array of padded structs has the wrong stride.
+    {rusticl, &driver_quirks::ignores_array_alignment},            // A wider view of an array is misaligned.
+    {rusticl, &driver_quirks::stalls_on_long_initialisers},        // 4 KiB of zeros take 20 s to build.
+    {rusticl, &driver_quirks::misfolds_widened_integers},          // `i < 765L` is wrong for an `int`.
+    {rusticl, &driver_quirks::crashes_on_reshaped_constants},      // The build ends the process.
+    {rusticl, &driver_quirks::crashes_on_indexed_arguments},       // The build ends the process.
+    {rusticl, &driver_quirks::crashes_on_constant_unions},         // The build ends the process.
+    {rusticl, &driver_quirks::misfolds_narrow_integers_to_reals},  // `c ? 2.5f : (float)a_short` loses its 2.5.
+    {rusticl, &driver_quirks::converts_halves_slowly},             // And each one adds to the time of a build.
+    {rusticl, &driver_quirks::prints_both_percent_signs},          // `%%` is printed as it stands.
+    {rusticl, &driver_quirks::finish_skips_flushed_commands},      // Events are still pending after it.
+    {rusticl, &driver_quirks::aborts_on_foreign_binaries},         // It gives no error code.
 
     // Seen in Mesa 22.3's back end for CPUs, which was made for shaders.
     {llvmpipe, &driver_quirks::cuts_long_loops},             // The results are wrong, with no error.

@@ -95,7 +95,8 @@ struct allocation {
     void free();
 
     std::shared_ptr<provider_state> owner;
-    cl::Buffer native;  ///< Null if it has no bytes.
+    cl::Buffer native;      ///< Null if it has no bytes.
+    bool is_image = false;  ///< Then `native` is one, and only its handle is used.
     std::size_t bytes = 0;
     cl_mem parent = nullptr;  ///< If it was adopted as a sub-buffer.
     std::size_t parent_offset = 0;
@@ -119,7 +120,9 @@ struct provider_state {
     void drain();
     /// Keeps `object` until the commands that are queued now are done.
     void keep_until_idle(std::shared_ptr<void> object);
-    /// Memory, within the device's limits. Gives the scratch pool back first if that helps.
+    /// Refuses more bytes than the device has left. Gives the scratch pool back first if that helps.
+    void make_room(std::size_t bytes, location where);
+    /// Memory, within the device's limits.
     cl::Buffer create_buffer(std::size_t bytes, cl_mem_flags flags, void* host, location where);
 
     const device_state& device;
@@ -140,6 +143,7 @@ struct provider_state {
     std::list<memory_usage::entry> registry;
     std::size_t registered_bytes = 0;
     std::vector<scratch_block> scratch;
+    std::unordered_map<std::uint8_t, cl::Sampler> samplers;  ///< By their packed `ir::sampling`.
     std::vector<std::shared_ptr<command_log>> logs;
     struct retired {
         std::vector<cl::Event> after;

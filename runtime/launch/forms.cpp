@@ -15,7 +15,7 @@ using codegen::widening;
 constexpr std::size_t worth_specialising = 4096;
 /// Four loads in flight for each item fill an H100's memory bus; more gain nothing.
 constexpr int gpu_width = 4, gpu_group = 256;
-/// So does one element of this size, and several only crowd the registers and the cache.
+/// So do two elements of this size, from one array or from two. More only crowd the registers and the cache.
 constexpr std::size_t wide_gpu_element = 16;
 /// A GPU must still have several groups for each of its cores.
 constexpr std::size_t fewest_tiles_per_core = 2;
@@ -105,7 +105,7 @@ variant form_chooser::choose(launch_plan& plan, bool group_given, std::size_t mo
     form.disjoint = are_disjoint(arguments);
     if (facts_.cooperative) return form;
     if (may_widen_ && !group_given && !range.padded) {
-        const tiling tiles = tiling_for(range, most_items, arguments);
+        const tiling tiles = tiling_for(range, most_items, form, arguments);
         if (pays(tiles, range.rank) && fits_device(tiles)) {
             widen(tiles, plan, form);
             return form;
@@ -143,14 +143,20 @@ bool form_chooser::is_flat(const range_spec& range, const resolved_list& argumen
     return true;
 }
 
-form_chooser::tiling form_chooser::tiling_for(const range_spec& range, std::size_t most_items,
+form_chooser::tiling form_chooser::tiling_for(const range_spec& range, std::size_t most_items, const variant& form,
                                               const resolved_list& arguments) const {
     const bool flat = is_flat(range, arguments);
     const std::size_t items = items_in(range.size, range.rank);
     const std::size_t row = flat ? items : range.size.at(static_cast<std::size_t>(range.rank - 1));
     if (device_.is_cpu) return {widening::blocked, 1, cpu_block, flat, items, row};
     const auto group = static_cast<int>(std::min<std::size_t>(gpu_group, std::bit_floor(most_items)));
-    return {widening::strided, group, gpu_width, flat, items, row};
+    const bool is_one_aligned_row = (flat || range.rank == 1) && !form.sliced && !form.shifted && !form.based;
+    if (facts_.packable && form.disjoint && is_one_aligned_row)
+        return {widening::packed, group, gpu_width, flat, items, row};
+    int width = gpu_width;
+    if (follows_sizes_ && facts_.widest_by_range >= wide_gpu_element)
+        width = facts_.read_by_range == wide_gpu_element ? 2 : 1;
+    return {widening::strided, group, width, flat, items, row};
 }
 
 bool form_chooser::pays(const tiling& tiles, int rank) const {
@@ -159,7 +165,7 @@ bool form_chooser::pays(const tiling& tiles, int rank) const {
     if (device_.is_cpu) return tiles.items >= worth_specialising && tiles.row >= shortest_cpu_row;
     const bool fills_cores = tiles.items >= fewest_tiles_per_core * tiles.tile() * device_.described.cores;
     const bool fills_tiles = tiles.row % tiles.tile() == 0 || tiles.row >= fewest_tiles_in_uneven_row * tiles.tile();
-    return fills_cores && fills_tiles && facts_.widest_by_range < wide_gpu_element;
+    return fills_cores && fills_tiles && tiles.width > 1;
 }
 
 // Drivers count groups in 32 bits.

@@ -37,7 +37,7 @@ private:
     [[nodiscard]] bool has_partial_subgroups(std::size_t group_items) const;
     [[nodiscard]] bool are_disjoint(const resolved_list& arguments) const;
     [[nodiscard]] bool is_flat(const range_spec& range, const resolved_list& arguments) const;
-    [[nodiscard]] tiling tiling_for(const range_spec& range, std::size_t most_items,
+    [[nodiscard]] tiling tiling_for(const range_spec& range, std::size_t most_items, const codegen::variant& form,
                                     const resolved_list& arguments) const;
     [[nodiscard]] bool fits_device(const tiling& tiles) const;
     [[nodiscard]] bool pays(const tiling& tiles, int rank) const;

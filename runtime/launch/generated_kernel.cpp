@@ -13,6 +13,7 @@ using codegen::variant;
 using bound_to = codegen::binding::source;
 
 parameter_kind kind_of_array(const ir::memory& m) {
+    if (m.space == ir::space::image) return parameter_kind::texture;
     if (m.space == ir::space::local) return parameter_kind::local_array;
     return m.discards ? parameter_kind::out_array : parameter_kind::array;
 }
@@ -117,7 +118,7 @@ private:
                 type = {kind_of_array(m), leaf.type, m.rank, m.read_only};
             }
             parameters.push_back({type, each.name, use.read, use.written, use.only_by_range,
-                                  std::max(use.view_alignment, leaf.type->align)});
+                                  std::max(use.view_alignment, leaf.type->align), each.position});
         }
     }
 

@@ -37,9 +37,10 @@ void kernel_state::refuse(std::string_view what, location where, std::string_vie
 }
 
 void kernel_state::refuse(std::size_t argument, std::string_view what, location where, std::string_view remedy) const {
-    const std::string& called = parameters[argument].name;
+    const std::string &called = parameters[argument].name, &position = parameters[argument].position;
     fail(failure::argument,
-         fmt::format("kernel \"{}\", argument {}{}: {}", name, argument + 1,
+         fmt::format("kernel \"{}\", argument {}{}: {}", name,
+                     position.empty() ? std::to_string(argument + 1) : position,
                      called.empty() ? "" : " (\"" + called + "\")", what),
          where, remedy);
 }
@@ -125,6 +126,7 @@ private:
         any_buffer buffer;
         host_ref host;
         shape host_shape;
+        quoth::sampler sampler;
     };
 
     void keep(std::size_t i) {
@@ -138,6 +140,7 @@ private:
         if (each.is == argument::kind::buffer)
             buffers_.push_back(each.value.buffer = &(copy.buffer = *each.value.buffer));
         if (each.is == argument::kind::host) each.value.host = &(copy.host = *each.value.host);
+        if (each.is == argument::kind::sampler) each.value.sampler = &(copy.sampler = *each.value.sampler);
         if (each.host_shape != nullptr) each.host_shape = &(copy.host_shape = *each.host_shape);
     }
 

@@ -86,6 +86,7 @@ struct kernel_parameter {
     bool read = true, written = true;
     bool only_by_range = false;
     std::size_t alignment = 1;
+    std::string position{};  ///< Empty for its index, counted from 1.
 };
 
 class kernel_state {
@@ -99,6 +100,7 @@ public:
     const std::string name;
     std::vector<kernel_parameter> parameters;
     bool takes_lower_bounds = false;
+    bool takes_stand_ins = false;
     std::atomic<kernel_program*> latest = nullptr;
     plan_memo last_plan;
 

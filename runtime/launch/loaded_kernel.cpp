@@ -1,6 +1,7 @@
 // A kernel of existing OpenCL C. It takes no offsets, so a slice is a sub-buffer if it is aligned for one, and is
 // otherwise copied out and back.
 #include "runtime/launch/groups.hpp"
+#include "runtime/memory/images.hpp"
 #include "runtime/program/loaded.hpp"
 
 #include <fmt/format.h>
@@ -20,6 +21,7 @@ public:
                                   provider.device.sub_buffer_alignment});
             in_constant_memory_.push_back(described.space == "constant");
         }
+        takes_stand_ins = true;
         program_.built = from.built;
         program_.entry = kernel.name;
         program_.open(provider.device, where);
@@ -54,13 +56,7 @@ public:
     void set_arguments(cl_kernel on, const launch_plan&, const resolved_list& arguments,
                        location where) const override {
         for (cl_uint i = 0; i < arguments.size(); ++i) {
-            const resolved& each = arguments[i];
-            const std::size_t size = parameters[i].type.type->size;
-            const parameter_kind kind = parameters[i].type.kind;
-            const cl_int status = kind == parameter_kind::value ? clSetKernelArg(on, i, size, each.bytes())
-                                  : kind == parameter_kind::local_array
-                                      ? clSetKernelArg(on, i, std::max<std::size_t>(each.count, 1) * size, nullptr)
-                                      : clSetKernelArg(on, i, sizeof(cl_mem), &each.memory);
+            const cl_int status = set_argument(on, i, arguments[i], where);
             if (status == CL_INVALID_ARG_SIZE || status == CL_INVALID_ARG_VALUE)
                 refuse(i, "the driver does not take it for this parameter", where,
                        "Make the signature agree with the source.");
@@ -100,6 +96,21 @@ public:
     }
 
 private:
+    cl_int set_argument(cl_kernel on, cl_uint i, const resolved& given, location where) const {
+        const std::size_t size = parameters[i].type.type->size;
+        switch (parameters[i].type.kind) {
+            case parameter_kind::value: return clSetKernelArg(on, i, size, given.bytes());
+            case parameter_kind::local_array:
+                return clSetKernelArg(on, i, std::max<std::size_t>(given.count, 1) * size, nullptr);
+            case parameter_kind::sampler: {
+                cl_sampler native =
+                    sampler_for(provider, ir::sampling::unpacked(static_cast<std::uint8_t>(given.bits)), where);
+                return clSetKernelArg(on, i, sizeof(cl_sampler), &native);
+            }
+            default: return clSetKernelArg(on, i, sizeof(cl_mem), &given.memory);
+        }
+    }
+
     [[nodiscard]] cl_buffer_region bytes_of(const resolved_list& arguments, std::size_t i) const {
         const std::size_t size = parameters[i].type.type->size;
         return {arguments[i].offset * size, arguments[i].count * size};

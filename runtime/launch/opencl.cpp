@@ -68,7 +68,8 @@ exported_source export_source(const detail::any_quotation& quoted) {
         if (each.from == source::array) {
             const int memory =
                 kernel.tree[kernel.tree.kernel.parameters[static_cast<std::size_t>(each.parameter)].node].memory;
-            role = kernel.tree.memory_at(memory).space == detail::ir::space::local ? "local" : "global";
+            const detail::ir::space space = kernel.tree.memory_at(memory).space;
+            role = space == detail::ir::space::image ? "image" : space == detail::ir::space::local ? "local" : "global";
         }
         made.arguments.push_back({each.name, each.type->is_boolean() ? "uchar" : each.type->name, each.type->size, role,
                                   each.parameter, each.dimension});

@@ -28,6 +28,10 @@ void check_requirements(const codegen::analysed_kernel& kernel, const device_sta
                                        "choose with with_precision.");
     if (facts.needs_atomics64 && !on.has_atomics64)
         refuse("64-bit atomics (cl_khr_int64_base_atomics and _extended_atomics)", "Use atomics of 32 bits.");
+    if (facts.needs_images && !on.has_images) refuse("images", "Pass the pixels in an array.");
+    if (facts.needs_3d_image_writes && !has_extension(on, "cl_khr_3d_image_writes"))
+        refuse("writes to 3-dimensional images (cl_khr_3d_image_writes)",
+               "Write to an array, and copy that to the image.");
     if (facts.needs_matrix_units && !device.can.matrix_units)
         refuse("tensor cores",
                "Make its subgroup_matrices with device().has_tensor_cores, which follows QUOTH_WITHOUT.");

@@ -51,6 +51,28 @@ std::uint64_t number_bits(const kernel_state& kernel, std::size_t i, const argum
                   "Give the parameter a wider type, or convert the value yourself.");
 }
 
+std::uint64_t sampler_bits(const kernel_state& kernel, std::size_t i, const sampler& how, location where) {
+    using enum ir::sampling::addressing;
+    const bool repeats = how.edge == edge::wrap || how.edge == edge::symmetric;
+    if (how.edge == edge::mirror)
+        kernel.refuse(i, "OpenCL has no sampler for edge::mirror", where, "Its mirrored repeat is edge::symmetric.");
+    if (repeats && !how.normalized)
+        kernel.refuse(i, "OpenCL's samplers repeat only with normalized coordinates", where,
+                      "Set .normalized, or use edge::clamp.");
+    const auto past_edges = repeats ? (how.edge == edge::wrap ? repeat : mirrored_repeat)
+                                    : (how.edge == edge::zero ? clamp : clamp_to_edge);
+    return ir::sampling{past_edges, how.filter == filter::linear, how.normalized}.packed();
+}
+
+/// OpenCL leaves undefined what is read from an image that the same launch writes.
+void check_image(const kernel_state& kernel, const resolved_list& arguments, std::size_t i, location where) {
+    for (std::size_t other = 0; other < i; ++other)
+        if (arguments[other].storage == arguments[i].storage &&
+            kernel.parameters[other].type.read_only != kernel.parameters[i].type.read_only)
+            kernel.refuse(i, "one image is passed both to be read and to be written", where,
+                          "Write to a second image, and swap them between launches.");
+}
+
 }  // namespace
 
 resolved_launch::resolved_launch(const kernel_state& kernel, const range_spec& asked, std::span<const argument> given,
@@ -61,6 +83,9 @@ resolved_launch::resolved_launch(const kernel_state& kernel, const range_spec& a
     for (std::size_t i = 0; i < given.size(); ++i) {
         const argument& each = given[i];
         resolved& into = arguments[i];
+        if (each.stands_in && !kernel.takes_stand_ins)
+            kernel.refuse(i, fmt::format("its type is not the parameter's {}", kernel.parameters[i].type.type->name),
+                          where, "Declare the parameter with the argument's type, or pass buffer.as<T>().");
         if (each.is == kind::buffer) {
             const any_buffer& buffer = *each.value.buffer;
             const allocation& memory = usable(buffer, where);
@@ -73,6 +98,7 @@ resolved_launch::resolved_launch(const kernel_state& kernel, const range_spec& a
                     .count = buffer.shape.size(),
                     .shape = &buffer.shape};
             if (memory.parent != nullptr) into.storage = memory.parent, into.storage_offset = memory.parent_offset;
+            if (memory.is_image) check_image(kernel, arguments, i, where);
         } else if (each.is == kind::host) {
             uses_host = true;
             into.count = each.value.host->current().count;
@@ -87,6 +113,8 @@ resolved_launch::resolved_launch(const kernel_state& kernel, const range_spec& a
                     &(host_shapes_[i] = each.host_shape != nullptr ? *each.host_shape : shape{1, {into.count}});
         } else if (each.is == kind::local) {
             into.count = each.value.unsigned_number;
+        } else if (each.is == kind::sampler) {
+            into.bits = sampler_bits(kernel, i, *each.value.sampler, where);
         } else if (each.is == kind::bytes) {
             into.value = each.value.bytes;
         } else {

@@ -29,7 +29,7 @@ allocation& usable(const any_buffer& buffer, location where) {
     refuse_if_forked(where);
     if (!buffer.memory)
         fail(failure::argument, "a buffer has no memory: it was default-constructed or moved from", where,
-             "Assign it one from a provider's alloc, zeros or upload.");
+             "Assign it one from a provider's alloc, zeros or upload, or alloc_image for an image.");
     if (buffer.memory->released)
         fail(failure::memory, "a buffer is used after its release", where,
              "Release it only after its last use, or leave that to its handles.");
@@ -60,6 +60,16 @@ any_buffer any_buffer::reshape(std::initializer_list<whole_number> extents) cons
              fmt::format("a buffer of {} cannot take the shape {}", describe(shape), describe(same.shape)),
              extents.begin()->where, "Keep the number of elements, or slice it first.");
     return same;
+}
+
+any_buffer any_buffer::with_elements_of(std::size_t size, location where) const {
+    usable(*this, where);
+    const std::size_t start = offset * element_size, bytes = shape.size() * element_size;
+    if (start % size != 0 || bytes % size != 0)
+        fail(failure::argument,
+             fmt::format("{} bytes from byte {} are not whole elements of {} bytes", bytes, start, size), where,
+             "Slice the buffer at multiples of that size. A 3-vector takes four lanes: for packed data, use a struct.");
+    return {memory, start / size, size, {1, {bytes / size}}};
 }
 
 std::size_t any_buffer::dimension(whole_number d) const {

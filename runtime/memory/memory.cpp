@@ -38,31 +38,32 @@ struct mapping {
 
 }  // namespace
 
+void provider_state::make_room(std::size_t bytes, location where) {
+    std::unique_lock guard(lock);
+    const std::size_t used = registered_bytes;
+    std::size_t pooled = 0;
+    for (const scratch_block& each : scratch) pooled += each.bytes;
+    if (used + pooled + bytes > device.described.memory) scratch.clear();
+    guard.unlock();
+    if (used + bytes > device.described.memory)
+        fail(failure::memory,
+             fmt::format("{} more are asked for, but {} of the device's {} are in use",
+                         byte_size(static_cast<double>(bytes)), byte_size(static_cast<double>(used)),
+                         byte_size(static_cast<double>(device.described.memory))),
+             where, "Release buffers first; memory_report() lists them.");
+}
+
 cl::Buffer provider_state::create_buffer(std::size_t bytes, cl_mem_flags flags, void* host, location where) {
     refuse_if_forked(where);
-    const auto give_back_scratch = [&] {
-        const std::lock_guard guard(lock);
-        scratch.clear();
-    };
-    if ((flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) == 0) {
-        std::unique_lock guard(lock);
-        const std::size_t used = registered_bytes;
-        std::size_t pooled = 0;
-        for (const scratch_block& each : scratch) pooled += each.bytes;
-        guard.unlock();
-        if (used + pooled + bytes > device.described.memory) give_back_scratch();
-        if (used + bytes > device.described.memory)
-            fail(failure::memory,
-                 fmt::format("{} more are asked for, but {} of the device's {} are in use",
-                             byte_size(static_cast<double>(bytes)), byte_size(static_cast<double>(used)),
-                             byte_size(static_cast<double>(device.described.memory))),
-                 where, "Release buffers first; memory_report() lists them.");
-    }
+    if ((flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR)) == 0) make_room(bytes, where);
     bytes_for(bytes, 1, device.described, where);
     cl_int status = CL_SUCCESS;
     cl::Buffer made(clCreateBuffer(context(), flags, bytes, host, &status));
     if (status == CL_SUCCESS) return made;
-    give_back_scratch();
+    {
+        const std::lock_guard guard(lock);
+        scratch.clear();
+    }
     return created<cl::Buffer>("allocating a buffer", where, clCreateBuffer, context(), flags, bytes, host);
 }
 

@@ -1,5 +1,5 @@
-// Reading, writing, copying and filling buffers and their regions.
-#include "runtime/launch/submission.hpp"
+// Reading, writing, copying and filling buffers, images and their regions.
+#include "runtime/memory/images.hpp"
 
 #include <fmt/format.h>
 
@@ -76,10 +76,10 @@ void for_each_rectangle(const any_region& box, const layout& a, const layout& b,
     }
 }
 
-/// Moves a box to or from the host, with `run` for contiguous bytes and `rect` for the rest.
-template <class Run, class Rect>
+/// Moves a box to or from the host, with `run` for contiguous bytes, `rect` for the rest, and `pixels` for an image.
+template <class Run, class Rect, class Pixels>
 event transfer(const any_region& box, host_span host, const on* order, location where, const std::string& name, Run run,
-               Rect rect) {
+               Rect rect, Pixels pixels) {
     const allocation& memory = usable(box.whole, where);
     if (host.count != box.shape.size())
         fail(failure::argument,
@@ -88,6 +88,10 @@ event transfer(const any_region& box, host_span host, const on* order, location 
     submission commands(memory.owner, order, where);
     auto* bytes = static_cast<std::byte*>(host.data);
     const bool blocks = order == nullptr;
+    if (is_of_image(box)) {
+        if (host.count != 0) pixels(commands, box, bytes, blocks);
+        return commands.finish(false);
+    }
     for_each_rectangle(box, layout_of(box), packed(box), [&](const rectangle& r) {
         if (r.is_run())
             return run(commands, memory.native(), r.a.origin[0], r.extent[0], bytes + r.b.origin[0], blocks);
@@ -109,6 +113,23 @@ void copy_box(submission& to, const any_region& box, cl_mem from, const layout& 
                                            r.a.row_pitch, r.a.slice_pitch, r.b.row_pitch, r.b.slice_pitch, events...);
         });
     });
+}
+
+bool is_packed(const any_region& box) {
+    bool one_run = !is_of_image(box);
+    for_each_rectangle(box, layout_of(box), packed(box), [&](const rectangle& r) { one_run = one_run && r.is_run(); });
+    return one_run;
+}
+
+/// Copies a box to a buffer, where it is packed from the byte `start` on.
+void pack(submission& to, const any_region& box, cl_mem buffer, std::size_t start) {
+    if (is_of_image(box)) return enqueue_image_to_buffer(to, box, buffer, start);
+    copy_box(to, box, box.whole.memory->native(), layout_of(box), buffer, {start, packed(box).strides});
+}
+
+void unpack(submission& to, cl_mem buffer, std::size_t start, const any_region& box) {
+    if (is_of_image(box)) return enqueue_buffer_to_image(to, buffer, start, box);
+    copy_box(to, box, buffer, {start, packed(box).strides}, box.whole.memory->native(), layout_of(box));
 }
 
 }  // namespace
@@ -159,32 +180,33 @@ void enqueue_fill(submission& to, cl_mem memory, std::size_t offset, std::size_t
 void enqueue_copy(submission& to, const any_region& from, const any_region& into) {
     if (from.shape.size() == 0) return;
     cl_mem source = usable(from.whole, to.where).native(), target = usable(into.whole, to.where).native();
-    if (source != target) return copy_box(to, from, source, layout_of(from), target, layout_of(into));
+    if (is_of_image(from) && is_packed(into)) return pack(to, from, target, layout_of(into).start);
+    if (is_of_image(into) && is_packed(from)) return unpack(to, source, layout_of(from).start, into);
+    if (source != target && !is_of_image(from) && !is_of_image(into))
+        return copy_box(to, from, source, layout_of(from), target, layout_of(into));
     const auto between = to.borrow_scratch(from.shape.size() * from.whole.element_size);
-    copy_box(to, from, source, layout_of(from), between->native(), packed(from));
-    copy_box(to, from, between->native(), packed(from), target, layout_of(into));
+    pack(to, from, between->native(), 0);
+    unpack(to, between->native(), 0, into);
 }
 
 event any_region::read(host_span to, const on* order, location where) const {
-    return transfer(*this, to, order, where, "read", enqueue_read, clEnqueueReadBufferRect);
+    return transfer(*this, to, order, where, "read", enqueue_read, clEnqueueReadBufferRect, enqueue_image_read);
 }
 
 event any_region::write(host_span from, const on* order, location where) const {
-    return transfer(*this, from, order, where, "write", enqueue_write, clEnqueueWriteBufferRect);
+    return transfer(*this, from, order, where, "write", enqueue_write, clEnqueueWriteBufferRect, enqueue_image_write);
 }
 
 event any_region::fill(const void* value, const on* order, location where) const {
     const allocation& memory = usable(whole, where);
     submission commands(memory.owner, order, where);
     const std::size_t bytes = shape.size() * whole.element_size;
-    bool contiguous = true;
-    for_each_rectangle(*this, layout_of(*this), packed(*this), [&](const rectangle& r) { contiguous = r.is_run(); });
-    if (bytes != 0 && contiguous) {
+    if (bytes != 0 && is_packed(*this)) {
         enqueue_fill(commands, memory.native(), layout_of(*this).start, bytes, value, whole.element_size);
     } else if (bytes != 0) {
         const auto filled = commands.borrow_scratch(bytes);
         enqueue_fill(commands, filled->native(), 0, bytes, value, whole.element_size);
-        copy_box(commands, *this, filled->native(), packed(*this), memory.native(), layout_of(*this));
+        unpack(commands, filled->native(), 0, *this);
     }
     return commands.finish(false);
 }

@@ -11,10 +11,12 @@
 namespace quoth::detail {
 namespace {
 
-/// PoCL gives this prefix to a kernel that is named like a built-in function.
+/// PoCL gives this prefix to a kernel or a parameter that is named like a built-in function.
 constexpr std::string_view renamed = "_cl_";
 constexpr std::string_view describing = "-cl-kernel-arg-info";
 constexpr std::string_view our_language = " -cl-std=CL1.2";
+/// Part of the cache's key. It changes when `describe_kernels` tells more.
+constexpr int description_version = 2;
 constexpr std::size_t most_listed_lines = 2000;
 
 constexpr std::string_view examining = "examining a program";
@@ -29,6 +31,10 @@ std::string text_of(const Query& query, location where) {
     return text.erase(text.find_last_not_of(std::string_view(" \n\0", 3)) + 1);
 }
 
+std::string own_name(const std::string& drivers) {
+    return drivers.starts_with(renamed) ? drivers.substr(renamed.size()) : drivers;
+}
+
 parameter_description describe_parameter(cl_kernel kernel, cl_uint index, location where) {
     const auto ask = [&](cl_kernel_arg_info what, auto... rest) {
         return clGetKernelArgInfo(kernel, index, what, rest...);
@@ -40,7 +46,16 @@ parameter_description describe_parameter(cl_kernel kernel, cl_uint index, locati
     check(status, examining, where);
     check(ask(CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers, &qualifiers, nullptr), examining, where);
     parameter_description made{text_of([&](auto... rest) { return ask(CL_KERNEL_ARG_NAME, rest...); }, where)};
+    made.name = own_name(made.name);
     made.type = text_of([&](auto... rest) { return ask(CL_KERNEL_ARG_TYPE_NAME, rest...); }, where);
+    if (is_image_type(made.type)) {
+        cl_kernel_arg_access_qualifier access = 0;
+        check(ask(CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access, &access, nullptr), examining, where);
+        made.read_only = access == CL_KERNEL_ARG_ACCESS_READ_ONLY;
+        made.access = made.read_only                              ? "read_only"
+                      : access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY ? "write_only"
+                                                                  : "read_write";
+    }
     if (!made.type.ends_with('*')) return made;
     made.type.erase(made.type.find_last_not_of("* ") + 1);
     made.space = space == CL_KERNEL_ARG_ADDRESS_LOCAL      ? "local"
@@ -59,8 +74,7 @@ std::vector<kernel_description> describe_kernels(const built_program& of, locati
         std::string name = names.substr(at, end - at);
         at = end + 1;
         const cl::Kernel kernel = create_kernel(of, name, where);
-        kernel_description& made =
-            all.emplace_back(kernel_description{name.starts_with(renamed) ? name.substr(renamed.size()) : name});
+        kernel_description& made = all.emplace_back(kernel_description{own_name(name)});
         cl_uint count = 0;
         check(clGetKernelInfo(kernel(), CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr), examining, where);
         for (cl_uint i = 0; i < count; ++i) made.parameters.push_back(describe_parameter(kernel(), i, where));
@@ -202,8 +216,8 @@ build_result find_or_build(provider_state& on, const build_request& request, boo
     dump(request);
     const std::string text = request.preamble + request.source;
     const std::optional<inclusions> included = included_files(request);
-    const std::string key = fmt::format("{}\n{}\n{}\n{}{}", on.device.identity, request.options, text.size(), text,
-                                        included ? included->contents : "");
+    const std::string key = fmt::format("{}\n{}\n{}\n{}\n{}{}", description_version, on.device.identity,
+                                        request.options, text.size(), text, included ? included->contents : "");
     if (auto known = included ? on.programs.find(key) : nullptr) return {std::move(known), true};
 
     auto made = make_state<built_program>(built_program{{}, request.source, request.options});
@@ -232,11 +246,17 @@ build_result find_or_build(provider_state& on, const build_request& request, boo
 
 }  // namespace
 
+bool is_image_type(std::string_view type) {
+    return (type.starts_with("image1d") || type.starts_with("image2d") || type.starts_with("image3d")) &&
+           type.ends_with("_t");
+}
+
 std::string standard_options(const device_state& device, bool fast_math, const std::string& flags, location where) {
     if (std::ranges::any_of(flags, [](char c) { return c >= 0 && c < ' '; }))
         fail(failure::argument, "the build flags hold a control character", where, "Separate flags with spaces.");
     std::string options(describing);
     if (flags.find("-cl-std=") == std::string::npos) options += our_language;
+    if (device.quirks.hides_image_functions && device.described.has_images) options += " -D__opencl_c_images=1";
     if (fast_math)
         options += " -cl-fast-relaxed-math";
     else if (device.rounds_division)

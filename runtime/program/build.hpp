@@ -27,6 +27,8 @@ struct build_result {
     bool from_cache = false;
 };
 
+bool is_image_type(std::string_view type);
+
 /// The options that every build has, then `flags`.
 std::string standard_options(const device_state& device, bool fast_math, const std::string& flags, location where);
 

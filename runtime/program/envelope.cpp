@@ -46,6 +46,19 @@ private:
     }
 };
 
+/// Empty, "const", or an image's access.
+std::string qualifier_of(const parameter_description& of) {
+    return !of.access.empty() ? of.access : of.read_only ? "const" : "";
+}
+
+parameter_description read_parameter(reader& in) {
+    parameter_description made{in.field(), in.field(), in.field()};
+    const std::string qualifier = in.field();
+    made.read_only = qualifier == "const" || qualifier == "read_only";
+    if (qualifier != "const") made.access = qualifier;
+    return made;
+}
+
 }  // namespace
 
 std::string seal(const envelope& contents) {
@@ -57,9 +70,7 @@ std::string seal(const envelope& contents) {
         put(body, kernel.name);
         put(body, std::to_string(kernel.parameters.size()));
         for (const parameter_description& each : kernel.parameters)
-            for (const std::string& field :
-                 {each.name, each.space, each.type, std::string(each.read_only ? "const" : "")})
-                put(body, field);
+            for (const std::string& field : {each.name, each.space, each.type, qualifier_of(each)}) put(body, field);
     }
     put(body, contents.binary);
     std::string sealed = std::string(magic).append(version);
@@ -75,7 +86,7 @@ std::optional<envelope> unseal(std::string_view bytes) {
     for (std::size_t kernels = in.count(); kernels > 0 && in.sound; --kernels) {
         kernel_description& kernel = contents.kernels.emplace_back(kernel_description{in.field()});
         for (std::size_t parameters = in.count(); parameters > 0 && in.sound; --parameters)
-            kernel.parameters.push_back({in.field(), in.field(), in.field(), !in.field().empty()});
+            kernel.parameters.push_back(read_parameter(in));
     }
     contents.binary = in.field();
     return in.sound && in.rest.empty() ? std::optional(std::move(contents)) : std::nullopt;

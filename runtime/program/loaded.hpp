@@ -13,8 +13,10 @@ struct loaded_state {
 /// "sum(int n, global float* a)".
 std::string declaration_of(const kernel_description& kernel);
 
-/// Whether a type is an image or a sampler, which Quoth has no argument for.
-bool is_opaque(const std::string& type);
+/// 2 or 3 for the images that Quoth has, and 0 for any other type.
+int image_rank(const std::string& type);
+/// Whether Quoth has no argument for a type, as for an array of images.
+bool cannot_be_passed(const std::string& type);
 
 /// Refuses `wanted` unless it agrees with all that the driver can tell of the kernel.
 void check_signature(const loaded_state& program, const kernel_description& kernel,
@@ -25,6 +27,9 @@ void check_signature(const loaded_state& program, const kernel_description& kern
 struct resolved_type {
     std::string builtin;
     std::size_t size = 0;
+    /// It is atomic, or made of halves, and `builtin` is what it holds. Hosts often keep those in a struct of their
+    /// own.
+    bool may_be_wrapped = false;
 };
 resolved_type resolve_type(const loaded_state& program, const std::string& name, location where);
 

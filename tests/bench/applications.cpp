@@ -2,88 +2,14 @@
 #include "../../examples/black_scholes.hpp"
 #include "../../examples/cavity.hpp"
 #include "../../examples/nbody.hpp"
-#include "bench.hpp"
-
-#include <quoth/opencl.hpp>
+#include "hand_written.hpp"
 
 #include <fmt/format.h>
-
-#include <algorithm>
-#include <cmath>
-#include <random>
 
 namespace {
 
 using namespace quoth;
-
-constexpr double goal = 1.03;
-
-/// The forms of a hand-written kernel, of which the fastest stands beside Quoth.
-class twins {
-public:
-    /// The twins take the options of `ours`, so that both round alike, and are timed in runs of `launches`.
-    twins(const kernel_info& ours, int launches) : options_(ours.options), launches_(launches) {}
-
-    template <class... Args>
-    cl::Kernel build(const char* source, const std::string& defines, const Args&... args) const {
-        cl::Program program(opencl::native(p_), source);
-        if (program.build((options_ + " " + defines).c_str()) != CL_SUCCESS)
-            throw std::runtime_error(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(opencl::native(p_.device())));
-        cl::Kernel kernel(program, "twin");
-        cl_uint slot = 0;
-        (kernel.setArg(slot++, args), ...);
-        return kernel;
-    }
-
-    /// Leaves out a form that the driver will not launch, such as one whose group is too large.
-    void add(const std::string& form, const cl::Kernel& kernel, const cl::NDRange& range, const cl::NDRange& group) {
-        const auto launch = [=, this] { return queue_.enqueueNDRangeKernel(kernel, cl::NullRange, range, group); };
-        p_.finish();
-        if (launch() != CL_SUCCESS || queue_.finish() != CL_SUCCESS) return;
-        forms_.push_back({"by hand, " + form, [launch, this] {
-                              for (int k = 0; k < launches_; ++k) launch();
-                              queue_.finish();
-                          }});
-    }
-
-    /// The floats of `result` must come out the same from both sides, within `tolerance`, after `reset`.
-    void compare(
-        const std::string& work, const prepared_launch& launch, const cl::Buffer& result, float tolerance,
-        const std::function<void()>& reset = [] {}) const {
-        const std::vector<double> seconds = bench::time_in_turns(forms_);
-        const auto& best = forms_.at(static_cast<std::size_t>(std::ranges::min_element(seconds) - seconds.begin()));
-        const bench::contender ours{"Quoth", [&] {
-                                        for (int k = 0; k < launches_; ++k) launch();
-                                        p_.finish();
-                                    }};
-        const auto outcome = [&](const bench::contender& side, float stale) {
-            const auto numbers = opencl::adopt<float>(p_, result);
-            numbers.fill(stale);
-            reset();
-            p_.finish();
-            side.run();
-            return numbers.to_host();
-        };
-        bench::compare(work, ours, best, goal, [&] {
-            return std::ranges::equal(outcome(ours, -1000), outcome(best, 1000),
-                                      [&](float a, float b) { return std::abs(a - b) <= tolerance; });
-        });
-    }
-
-private:
-    provider p_ = bench::shared_provider();
-    cl::CommandQueue queue_{opencl::native(p_), opencl::native(p_.device())};
-    std::string options_;
-    int launches_;
-    std::vector<bench::contender> forms_;
-};
-
-std::vector<float> random_floats(std::size_t count, float low, float high) {
-    static std::minstd_rand engine;
-    std::vector<float> numbers(count);
-    for (float& number : numbers) number = std::uniform_real_distribution(low, high)(engine);
-    return numbers;
-}
+using bench::hand_written, bench::random_floats;
 
 constexpr const char* nbody_twin = R"(
     __attribute__((reqd_work_group_size(GROUP, 1, 1)))
@@ -131,7 +57,7 @@ const bench::benchmark nbody("applications: n-body", [] {
     const auto kernel = p.compile(example::nbody_step<float>(example::nbody_tile(p.device(), n))).kernel;
     const auto step = kernel.bind(_1D(n).padded(), dt, softening, bodies, velocities, moved);
 
-    twins by_hand(kernel.info(), 1);
+    hand_written by_hand(kernel.info(), 1);
     for (const bool staged : {true, false})
         for (const std::size_t group : {64U, 128U, 256U, 512U})
             by_hand.add(fmt::format("{}groups of {}", staged ? "tiled, " : "", group),
@@ -179,7 +105,7 @@ const bench::benchmark cavity("applications: cavity", [] {
     const auto kernel = p.compile(example::cavity_step()).kernel;
     const auto step = kernel.bind(_2D(side, side), rate, in, out);
 
-    twins by_hand(kernel.info(), 4);
+    hand_written by_hand(kernel.info(), 4);
     for (const bool branches : {true, false}) {
         const cl::Kernel twin = by_hand.build(cavity_twin, fmt::format("-DBRANCHES={:d}", branches), rate,
                                               static_cast<int>(side), opencl::native(in), opencl::native(out));
@@ -212,7 +138,7 @@ const bench::benchmark black_scholes("applications: Black-Scholes", [] {
     const auto items = n / static_cast<std::size_t>(example::options_per_item(p.device()));
     const auto price = kernel.bind(_1D(items), rate, volatility, spot, strike, years, call, put);
 
-    twins by_hand(kernel.info(), 1);
+    hand_written by_hand(kernel.info(), 1);
     for (const std::size_t lanes : {1U, 2U, 4U, 8U, 16U}) {
         const std::string real = lanes == 1 ? "float" : fmt::format("float{}", lanes);
         const cl::Kernel twin =

@@ -190,3 +190,11 @@ TEST_CASE("a constant changes its number of lanes") {
               a[1].x = bit_cast<unsigned>(val<ushort2>(ushort2{3, 0}));
           }) == std::vector<uint2>{{1, 2}, {3, 0}});
 }
+
+TEST_CASE("a real constant survives a choice with a narrow integer") {
+    const auto got = after(floats{0, 3, 0}, [](_1D, array<float> a) {
+        a[2] = cond(a[0] == 0, 28.375F, cast<std::uint16_t>(a[1]));
+        a[1] = cond(a[0] == 0, 2.5F, cast<std::int8_t>(a[1]));
+    });
+    CHECK(got == floats{0, 2.5F, 28.375F});
+}

@@ -47,6 +47,19 @@ TEST_CASE("a device that cannot time its commands works, and only asking for tim
     CHECK(workspace().child({}, body).succeeded().empty());
 }
 
+TEST_CASE("a device without images refuses them by name") {
+    const auto body = [] {
+        for (std::size_t index = 0; index < 4; ++index)
+            shim::disguise(index, CL_DEVICE_IMAGE_SUPPORT, shim::bytes_of(cl_bool{CL_FALSE}));
+        const provider p(default_device());
+        CHECK(!p.device().has_images);
+        refuses<device_error>([&] { p.alloc_image<float4>(2, 2); }, {p.device().name + " has no images"});
+        refuses<device_error>([&] { p.compile(quote([](_1D, texture<float4>) {})); },
+                              {"needs images", p.device().name});
+    };
+    CHECK(workspace().child({}, body).succeeded().empty());
+}
+
 TEST_CASE("a GPU that cannot build our kernels is no default, and says why") {
     const auto body = [] {
         disguise_as(0, CL_DEVICE_TYPE_GPU);
@@ -128,4 +141,43 @@ TEST_CASE("a device says whether it keeps subnormal floats, and a sort orders th
     const auto keys = default_provider().upload(floats{2 * tiny, 0, -tiny, tiny});
     sort(keys);
     CHECK(keys.to_host() == floats{-tiny, 0, tiny, 2 * tiny});
+}
+
+TEST_CASE("on a GPU, an item takes small elements as a vector, wherever that is the same") {
+    const auto body = [] {
+        disguise_as(0, CL_DEVICE_TYPE_GPU);
+        const provider p("gpu");
+        const auto mix = p.compile(quote([](_1D r, array<const half> a, array<std::uint8_t> b, array<float> sum,
+                                            array<half> rounded) {
+                              sum[r] = a[r] + b[r];
+                              rounded[r] = a[r] * 3;
+                              if_(b[r] % 2 == 0, [] { return_(); });
+                              b[r] += 1;
+                          })).kernel;
+        const std::size_t whole_tiles = 4096 * p.device().cores;
+        for (const auto& [n, first] :
+             {std::pair(whole_tiles, 0), {whole_tiles + 3, 0}, {whole_tiles + 1030, 0}, {whole_tiles, 1}}) {
+            std::vector<half> a, rounded(n + 1, -1), wanted_rounded;
+            std::vector<std::uint8_t> b, wanted_b;
+            floats sum(n), wanted_sum;
+            for (std::size_t i = 0; i < n; ++i) {
+                a.emplace_back(i % 1999), b.push_back(static_cast<std::uint8_t>(i % 251));
+                wanted_sum.push_back(a[i] + b[i]), wanted_rounded.emplace_back(a[i] * 3);
+                wanted_b.push_back(static_cast<std::uint8_t>(b[i] + b[i] % 2));
+            }
+            wanted_rounded.emplace_back(-1);
+            const auto given = p.alloc<half>(n + 1).slice(first, n);
+            given.write(a);
+            mix(_1D(n), given, b, sum, rounded);
+            CHECK(has(mix.source(), "ushort4") == (first == 0));
+            CHECK((sum == wanted_sum && b == wanted_b && rounded == wanted_rounded));
+        }
+        const auto guarded = p.compile(quote([](_1D r, array<const short> a, array<short> b) {
+                                  if_(a[r] > 0, [&] { b[r] = 1; });
+                              })).kernel;
+        const auto kept = p.filled<short>(7, whole_tiles);
+        guarded(auto_range, p.zeros<short>(whole_tiles), kept);
+        CHECK(kept.to_host() == std::vector<short>(whole_tiles, 7));
+    };
+    CHECK(workspace().child({"OCL_ICD_VENDORS=pocl.icd"}, body).succeeded().empty());
 }

@@ -79,6 +79,8 @@ TEST_CASE("PoCL has its barriers lifted in every version, and more worked round 
     expected.miscompiles_conditional_barriers = true;
     expected.adds_barriers_beside_others = true;
     expected.finishes_builds_late = true;
+    expected.converts_halves_slowly = true;
+    expected.misreads_single_halves = true;
     driver_identity who = pocl_on(device_type::cpu);
     CHECK(quirks_of(who) == expected);
     who.driver = {6, 0};
@@ -86,6 +88,7 @@ TEST_CASE("PoCL has its barriers lifted in every version, and more worked round 
     who.driver = {7, 1};
     expected.adds_barriers_anywhere = true;
     expected.repeats_loads_after_barriers = true;
+    expected.hides_image_functions = true;
     CHECK(quirks_of(who) == expected);
 }
 

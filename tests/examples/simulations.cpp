@@ -85,3 +85,14 @@ TEST_CASE("progress is shown on a terminal, and nowhere else") {
     CHECK(has(shown, "simulating 75%"));
     CHECK(!has(run("nbody --stars 8 --steps 4 --side 64").errors, "%"));
 }
+
+TEST_CASE("path_tracer agrees with the host, and shows its texture") {
+    if (lacks(&device::has_images)) return;
+    example::write_png(scratch("green.png"), {1, 2, {{0, 255, 0, 255}, {0, 200, 0, 255}}});
+    for (const std::string options : {"", " --texture green.png"}) {
+        CHECK(run("path_tracer --width 64 --height 40 --samples 16" + options).number("from the host: ") < 1);
+        const uchar4 floor = example::read_image(scratch("path_tracer.png")).pixels.back();
+        CHECK(floor.y > 30);
+        CHECK((floor.x == 0) == !options.empty());
+    }
+}

@@ -1,5 +1,6 @@
-quoth_tests(language rule.cpp meanings.cpp types.cpp builtins.cpp groups.cpp mistakes.cpp text.cpp)
-quoth_race_test(language --source-file=*.cpp)
+quoth_tests(language rule.cpp meanings.cpp types.cpp builtins.cpp groups.cpp mistakes.cpp text.cpp
+    bundles.cpp templates.cpp halves.cpp sums.cpp)
+quoth_race_test(language --test-suite-exclude=exhaustive)
 # It takes minutes to build the kernels of builtins.cpp, and Rusticl has no doubles and no 64-bit atomics.
 quoth_rusticl_test(language --source-file-exclude=*/builtins.cpp "--test-suite-exclude=64 bits")
 
@@ -16,6 +17,14 @@ get_target_property(boost_folders Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
 list(REMOVE_ITEM boost_folders ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
 list(TRANSFORM boost_folders PREPEND -isystem)
 list(APPEND standalone_flags ${boost_folders})
+
+find_library(QUOTH_LIBCXX c++)
+if(QUOTH_CLANG AND QUOTH_LIBCXX)
+    add_test(NAME language.libcxx
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with_libcxx.sh ${PROJECT_SOURCE_DIR} ${QUOTH_CLANG} ${standalone_flags})
+else()
+    quoth_left_out(language.libcxx "clang++-16 and libc++")
+endif()
 
 add_subdirectory(golden)
 add_subdirectory(misuse)

@@ -20,7 +20,7 @@ may() {
 shopt -s extglob
 dsl='quoth/(ir|dsl)/|boost/(hana|preprocessor)'
 codegen='quoth/(ir|codegen)/|fmt/'
-runtime='quoth/(ir/|runtime/|quotation|dsl/(range|detail/(trace|lasting_ptr)))'
+runtime='quoth/(ir/|runtime/|quotation|dsl/(range|pixels|detail/(trace|lasting_ptr)))'
 runtime_sources='runtime/(device|memory|program|launch|profile)/'
 
 may 'quoth/ir/|fmt/' dsl/ir
@@ -35,7 +35,7 @@ may "$codegen|codegen/(analysis|lower|print)/" codegen/print
 may "$codegen|codegen/(analysis|lower|targets)/" codegen/targets
 may "$codegen|codegen/" codegen/pipeline.cpp
 may 'quoth/(dsl/|codegen/|quotation)' codegen/quotation.cpp include/quoth/quotation.hpp
-may "$runtime" include/quoth/runtime
+may "$runtime|boost/preprocessor" include/quoth/runtime
 may "$runtime|$runtime_sources|quoth/(codegen/|opencl)|CL/|boost/|fmt/" runtime/{device,memory,program,launch,profile}
 may "$runtime|$runtime_sources|runtime/(cli|mpi)/|quoth/(codegen/|mpi)|CLI/|mpi|fmt/" runtime/cli runtime/mpi
 algorithm='quoth/(algorithm/|runtime/|dsl/|ir/|quoth|quotation)'

@@ -1,4 +1,5 @@
-set(files devices.cpp environment.cpp interop.cpp launches.cpp loading.cpp memory.cpp misuse.cpp queues.cpp threads.cpp)
+set(files devices.cpp environment.cpp foreign_types.cpp images.cpp interop.cpp launches.cpp loading.cpp memory.cpp
+    misuse.cpp queues.cpp threads.cpp)
 if(TARGET quoth::cli)
     list(APPEND files command.cpp)
 else()
@@ -24,7 +25,8 @@ quoth_race_test(runtime --source-file=*/interop.cpp,*/launches.cpp,*/loading.cpp
 
 if(command.cpp IN_LIST files)
     add_dependencies(test_runtime quoth_cli)
-    target_compile_definitions(test_runtime PRIVATE QUOTH_COMMAND="$<TARGET_FILE:quoth_cli>")
+    target_compile_definitions(test_runtime PRIVATE QUOTH_COMMAND="$<TARGET_FILE:quoth_cli>"
+        QUOTH_COMPILER="${CMAKE_CXX_COMPILER}" QUOTH_HEADERS="${PROJECT_SOURCE_DIR}/include")
 endif()
 if(examples.cpp IN_LIST files)
     add_dependencies(test_runtime adjacent_sums load_kernel pipeline)

@@ -40,9 +40,50 @@ TEST_CASE("quoth bind writes a handle for each kernel, and what the header depen
     w.save("my sums.cl", "#include \"real.h\"\nkernel void new(uint n, constant real* a, local short2* b) {}\n");
     CHECK(w.run({QUOTH_COMMAND, "bind", "my sums.cl", "-o", "sums.hpp", "--depfile", "sums.d"}).succeeded().empty());
     says(w.read("sums.hpp"),
-         {"namespace my_sums_cl", "auto new_(",
+         {"namespace my_sums_cl", "auto new_\n",
           "quoth::val<std::uint32_t>, quoth::array<const float>, quoth::local_array<quoth::short2>>(\"new\""});
     says(w.read("sums.d"), {"sums.hpp: ", "my\\ sums.cl", "real.h"});
+}
+
+TEST_CASE("a bound header compiles whatever its names are, and bind says what it leaves out") {
+    const workspace w;
+    w.save("time", R"(
+        struct a { int n; };
+        typedef struct { float x, y; } struct_a;
+        kernel void new(global char* text, global float2* z, global half* h) {}
+        kernel void new_(int n) {}
+        kernel void EOF(global struct a* first, global struct_a* second) {}
+        kernel void host_struct_a(global struct a* first) {}
+        kernel void stdin(int step) {}
+        kernel void defined(int n) {}
+        kernel void Range(int n) {}
+        kernel void blur(read_only image2d_t from, sampler_t how, write_only image2d_t to) {}
+        kernel void layers(read_only image2d_array_t all) {})");
+    if (lacks(&device::has_images)) return;
+    const std::string said = w.run({QUOTH_COMMAND, "bind", "time", "-o", "time.hpp"}).succeeded();
+    says(said, {"time: the kernel layers is left out, since Quoth cannot pass its image2d_array_t all"});
+    CHECK(occurrences(said, "left out") == 1);
+    says(w.read("time.hpp"), {"stdin(int step)"});
+    CHECK(
+        has(w.run({"sh", "-c", "\"$0\" bind time --namespace signal::EOF 2>&1 >signal.hpp", QUOTH_COMMAND}).succeeded(),
+            "left out"));
+    says(w.run({QUOTH_COMMAND, "bind", "time", "--namespace", "time"}).failed(), {"not a namespace"});
+    says(w.run({QUOTH_COMMAND, "bind", "time", "--namespace", "app::int"}).failed(), {"not a namespace"});
+    w.save("use.cpp", R"(
+        #include "time.hpp"
+        #include "signal.hpp"
+        using namespace quoth;
+        struct one { int n; };
+        void use(const provider& p, std::string text, buffer<std::complex<float>> z, buffer<half> h, image_buffer<float> a) {
+            time_::new_2(p).kernel(_1D(1), text, z, h);
+            time_::new_2(p).kernel(_1D(1), h.as<std::int8_t>(), z.as<float2>(), h.as<std::uint16_t>());
+            time_::new_(p).kernel(_1D(1), 1);
+            time_::EOF_<_1D, one, float2>(p);
+            time_::host_struct_a<_1D, one>(p);
+            time_::stdin_(p), time_::defined(p), signal::EOF_::Range_(p);
+            time_::blur<_2D, float, float>(p).kernel(auto_range, a, sampler{}, a);
+        })");
+    CHECK(w.run({QUOTH_COMPILER, "-std=c++20", "-fsyntax-only", "-I", QUOTH_HEADERS, "use.cpp"}).succeeded().empty());
 }
 
 TEST_CASE("the command fails with a reason") {

@@ -1,5 +1,6 @@
 // Contract: `c` becomes the product of `a` and `b`, computed in its own element type; its old contents are never read.
-// It may not overlap them. Elements are numbers, or anything else with `+` and `*` whose zero is all zero bits.
+// It may not overlap them. Elements are numbers, or anything else with `+` and `*` whose zero is all zero bits. A
+// product of `half` or `bfloat16` is computed in floats, and rounded once.
 //
 // Method: floats go to tensor cores where those pay. Otherwise, on a GPU, each item keeps a square of the result
 // in registers and slabs of the factors pass through local memory. On a CPU, an item packs a strip of `b` and runs down
@@ -7,6 +8,7 @@
 //
 // Scratch: only on tensor cores: a padded copy of a factor that is a view, or whose rows are not aligned to 16 bytes;
 // and, if the result has too few tiles to fill the device, a partial result for each stretch of the inner dimension.
+// Anywhere, floats for a result of `half` or `bfloat16`.
 #pragma once
 
 #include <quoth/algorithm/views.hpp>
@@ -37,8 +39,9 @@ struct matmul_function {
                                 location where = location::current()) const {
         static_assert(view_t<A>::rank == 2 && view_t<B>::rank == 2 && Rank == 2, "matmul takes matrices: use reshape");
         static_assert(elements_convert<element_t<A>, T>() && elements_convert<element_t<B>, T>());
+        using sum = std::conditional_t<small_real<T>, float, T>;
         return outcome_t<Order>(algorithms::matmul(erase_view(a), erase_view(b), erase_output(c),
-                                                   erase_function<T, val<T>, val<T>, val<T>>(add_product{}),
+                                                   erase_function<sum, val<sum>, val<sum>, val<sum>>(add_product{}),
                                                    site_of(where, order)));
     }
 };

@@ -1,5 +1,6 @@
 // Contract: element i depends on the seed and on i alone, and is the same on every device; normals up to rounding.
-// Uniform numbers are those of `philox(seed, 0)`, in order.
+// Uniform numbers are those of `philox(seed, 0)`, in order. Those of `half` and `bfloat16` are the floats, cut to 11 or
+// 8 bits after the point.
 //
 // Method: each item turns one block of Philox4x32-10 into 16 bytes of output; normals by Box and Muller's transform.
 //
@@ -20,15 +21,15 @@ struct random_function {
     template <class T, int Rank, ordering Order = unordered>
     outcome_t<Order> operator()(const buffer<T, Rank>& out, std::uint64_t seed, const Order& order = {},
                                 location where = location::current()) const {
-        static_assert(std::is_same_v<T, float> || std::is_same_v<T, double>,
-                      "random numbers go into a writable buffer of float or double");
+        static_assert(std::is_same_v<T, float> || std::is_same_v<T, double> || small_real<T>,
+                      "random numbers go into a writable buffer of float or double, or of half or bfloat16");
         return outcome_t<Order>(algorithms::fill_randomly(Wanted, erase_output(out), seed, site_of(where, order)));
     }
 };
 
 }  // namespace detail
 
-/// `random_uniform(out, seed)` fills a buffer of floats or doubles with numbers in [0, 1).
+/// `random_uniform(out, seed)` fills a buffer of reals with numbers in [0, 1).
 inline constexpr detail::random_function<detail::algorithms::distribution::uniform> random_uniform{};
 
 /// `random_normal(out, seed)` fills one with normally distributed numbers of mean 0 and variance 1.

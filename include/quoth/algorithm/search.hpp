@@ -25,7 +25,7 @@ struct extreme_function {
     std::size_t operator()(const In& in, const Less& less = {}, const Order& order = {},
                            location where = location::current()) const {
         const call_site site = site_of(where, less, order);
-        if constexpr (std::is_floating_point_v<element_t<In>> && ordering<Less>) {
+        if constexpr (any_real<element_t<In>> && ordering<Less>) {
             return algorithms::find_extreme(Wanted, erase_view(in), nullptr, site);
         } else {
             const auto comparator = given_or<std::less<>>(less);

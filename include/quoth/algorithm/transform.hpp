@@ -1,8 +1,9 @@
 // Contract: `out[i]` becomes `in[i]`, or `f(in[i])`, converted to the output's type. `out` may be exactly an input.
 //
-// Method: one widened kernel, with all views fused into it. Regions are copied by the driver.
+// Method: one widened kernel, with all views fused into it. Regions and images are copied by the driver.
 //
-// Scratch: none, except for two regions of one buffer, which pass through a copy and so may overlap.
+// Scratch: none, except between two images, an image and a buffer's region, or two regions of one buffer. Those pass
+// through a copy, and so may overlap.
 #pragma once
 
 #include <quoth/algorithm/views.hpp>
@@ -21,10 +22,19 @@ outcome_t<Order> copy_view(const char* name, const In& in, const buffer<T, Rank>
     return outcome_t<Order>(algorithms::copy(name, erase_view(in), erase_output(out), site_of(where, order)));
 }
 
+/// What only the driver copies, with the type of its elements.
 template <class X>
-inline constexpr bool is_region = false;
+struct boxed : std::false_type {
+    using element = typename X::value_type;
+};
 template <class T, int Rank>
-inline constexpr bool is_region<buffer_region<T, Rank>> = true;
+struct boxed<buffer_region<T, Rank>> : std::true_type {
+    using element = std::remove_const_t<T>;
+};
+template <class Pixel, int Rank>
+struct boxed<image_buffer<Pixel, Rank>> : std::true_type {
+    using element = typename image_buffer<Pixel, Rank>::value_type;
+};
 
 struct copy_function {
     template <input In, class T, int Rank, ordering Order = unordered>
@@ -35,10 +45,11 @@ struct copy_function {
 
     template <template <class, int> class From, template <class, int> class To, class S, class T, int Rank,
               ordering Order = unordered>
-        requires(is_region<From<S, Rank>> || is_region<To<T, Rank>>)
+        requires(boxed<From<S, Rank>>::value || boxed<To<T, Rank>>::value)
     outcome_t<Order> operator()(const From<S, Rank>& in, const To<T, Rank>& out, const Order& order = {},
                                 location where = location::current()) const {
-        static_assert(std::is_same_v<std::remove_const_t<S>, T>,
+        static_assert(std::is_same_v<typename boxed<From<S, Rank>>::element, typename boxed<To<T, Rank>>::element> &&
+                          !std::is_const_v<T>,
                       "a region is copied to a writable one with the same element type");
         return outcome_t<Order>(algorithms::copy(in.erased_region(), out.erased_region(), site_of(where, order)));
     }
@@ -54,7 +65,7 @@ struct transform_function {
 
 }  // namespace detail
 
-/// `copy(in, out)`: from a buffer or a view to a buffer, or between regions and buffers of one shape.
+/// `copy(in, out)`: from a buffer or a view to a buffer, or between regions, images and buffers of one shape.
 inline constexpr detail::copy_function copy{};
 
 /// `transform(in, out, f)` sets each `out[i]` to `f(in[i])`.

@@ -39,7 +39,7 @@ template <class T, int Rank = 1>
 class array {
     using plain = std::remove_const_t<T>;
     using number = detail::whole_number;
-    static_assert(detail::crosses<plain>());
+    static_assert(detail::can_be_held<plain>());
     static_assert(Rank >= 1 && Rank <= detail::ir::max_rank, "an array has 1 to 7 dimensions");
 
 public:

@@ -50,11 +50,11 @@ consteval auto contribution() {
     if constexpr (Role != 'T')
         return a_type<void>;
     else if constexpr (!arithmetic<T>)
-        return a_type<T>;
+        return a_type<computed_t<T>>;
     else if constexpr (Of == domain::single || Of == domain::single_point)
         return a_type<float>;
     else if constexpr (takes_reals(Of))
-        return a_type<std::conditional_t<std::is_floating_point_v<T>, T, double>>;
+        return a_type<std::conditional_t<any_real<T>, computed_t<T>, double>>;
     else
         return a_type<std::conditional_t<
             Of == domain::promoted || Of == domain::word || !number<T> || std::is_same_v<T, bool>, promoted_t<T>, T>>;
@@ -143,7 +143,8 @@ auto call_builtin(std::index_sequence<I...>, Xs&&... xs) {
 }
 
 template <class... Xs>
-concept builtin_arguments = (symbolic<Xs> || ...) && (value_like<Xs> && ...) && !(complex_number<value_t<Xs>> || ...);
+concept builtin_arguments =
+    (symbolic<Xs> || ...) && (value_like<Xs> && ...) && !((complex_number<value_t<Xs>> || lifted<Xs>) || ...);
 
 template <class X>
 concept symbolic_number = symbolic<X> && arithmetic<lane_t<value_t<X>>>;

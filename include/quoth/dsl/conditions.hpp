@@ -10,6 +10,8 @@ template <class X>
 ref truth_of(const X& x) {
     if constexpr (arithmetic<value_t<X>>)
         return record_conversion(operand_of(x), ir::boolean_type());
+    else if constexpr (symbolic<X> && optional_value<value_t<X>>)
+        return record_holds(operand_of(x));
     else
         static_assert(never<X>,
                       "a condition is a bool or a number: for a vector's mask write any(m), all(m) or select");
@@ -50,18 +52,22 @@ ref record_short_circuit(const condition& left, bool stops_at, callback<ref()> r
 
 /// A side of `cond`: what it has already traced, if it is bare, and how to finish it.
 struct alternative {
-    ref traced;
+    std::vector<ref> traced;
     bool bare;
     callback<ref()> finish;
 };
 ref record_choice(const condition& which, mark start, const alternative& if_true, const alternative& if_false);
 
 template <class X>
-ref traced_part(const X& x) {
+std::vector<ref> traced_part(const X& x) {
+    std::vector<ref> found;
     if constexpr (symbolic<X>)
-        return ref_of(x);
-    else
-        return {};
+        found.push_back(ref_of(x));
+    else if constexpr (lifted<X>)
+        for_each_lifted_part(x, [&](const auto& each, std::size_t) {
+            for (const ref part : traced_part(each)) found.push_back(part);
+        });
+    return found;
 }
 
 namespace operators {

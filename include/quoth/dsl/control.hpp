@@ -12,6 +12,7 @@ void record_else(ref branch, callback<void()> body);
 void record_while(callback<ref()> test, callback<void()> body, location where);
 void record_jump(ir::op kind, location where);
 void record_return(const operand& value, location where);
+void record_empty_return(location where);
 
 template <class Body>
 void run_body(Body& body) {
@@ -165,6 +166,11 @@ inline void return_(detail::location where = detail::location::current()) {
 template <value_like X>
 void return_(const X& value, detail::location where = detail::location::current()) {
     detail::record_return(detail::operand_of(value), where);
+}
+
+/// Returns early from a `device_function` whose result is an optional, with no value in that.
+inline void return_(std::nullopt_t, detail::location where = detail::location::current()) {
+    detail::record_empty_return(where);
 }
 
 }  // namespace quoth

@@ -1,21 +1,12 @@
 #pragma once
 
+#include <quoth/dsl/detail/passing.hpp>
 #include <quoth/dsl/detail/signature.hpp>
 
-#include <optional>
 #include <string>
 
 namespace quoth {
 namespace detail {
-
-struct call_argument {
-    /// A `const_place` is a variable behind a const reference, which is copied unless the call may change it.
-    enum class passing { value, place, const_place, array, host } how = passing::host;
-    operand given{};
-    bool read_only = false;
-    /// Those of a host value, if they are all that it is.
-    std::optional<std::span<const std::byte>> bytes{};
-};
 
 struct function_identity {
     const void* object;  ///< The `traced_function`.
@@ -25,51 +16,8 @@ struct function_identity {
 /// Traces `body` on a `ref` for each argument, keeps it as a function unless an equal one exists, and calls that.
 ref record_call(const std::string& name, function_identity identity, std::span<const call_argument> arguments,
                 ir::type_ref result, callback<ref(const ref*)> body);
-/// Refuses a function that has left a handle on another array than `given` in a reference to its caller's.
-void require_same_array(ref given, ref now);
 ref record_import(const std::string& name, const std::string& source, std::span<const call_argument> arguments,
                   ir::type_ref result);
-
-template <class Param, class X>
-call_argument pass(X&& x) {
-    using plain = std::remove_cvref_t<Param>;
-    using passing = call_argument::passing;
-    if constexpr (array_like<plain>) {
-        using traits = array_traits<plain>;
-        const plain& converted_array = x;
-        return {passing::array, {type_of<typename traits::element>(), converted_array.handle()}, traits::read_only};
-    } else if constexpr (!symbolic<plain>) {
-        if constexpr (scalar<std::remove_cvref_t<X>>) return {.bytes = std::as_bytes(std::span(&x, 1))};
-        if constexpr (range_rank<plain> != 0) return {.bytes = std::span<const std::byte>()};
-        return {};
-    } else if constexpr (std::is_same_v<Param, var<value_t<plain>>&>) {
-        static_assert(symbolic_of<X, value_t<plain>> && writable<X>(), "a var<T>& takes a variable of exactly type T");
-        return {passing::place, operand_of(x)};
-    } else if constexpr (std::is_reference_v<Param> && std::is_same_v<std::remove_cvref_t<X>, var<value_t<plain>>>) {
-        return {passing::const_place, operand_of(x)};
-    } else {
-        static_assert(initialises<std::remove_cvref_t<X>, value_t<plain>>, "this argument does not suit the parameter");
-        return {passing::value, {type_of<value_t<plain>>(), converted<value_t<plain>>(x)}};
-    }
-}
-
-/// The object for a parameter inside the function. Host values and ranges pass through as they are.
-template <class Param, class X>
-decltype(auto) receive(ref at, X& x) {
-    using plain = std::remove_cvref_t<Param>;
-    if constexpr (array_like<plain> || (std::is_reference_v<Param> && std::is_same_v<plain, var<value_t<plain>>>))
-        return plain(at);
-    else if constexpr (symbolic<plain>)
-        return val<value_t<plain>>(at);
-    else
-        return x;
-}
-
-template <class Param, class Received>
-void check_received([[maybe_unused]] ref at, [[maybe_unused]] const Received& received) {
-    if constexpr (array_like<std::remove_cvref_t<Param>> && std::is_reference_v<Param>)
-        require_same_array(at, received.handle());
-}
 
 template <class Result>
 using returned_t = std::conditional_t<std::is_void_v<Result>, void, val<value_t<Result>>>;
@@ -83,7 +31,9 @@ ir::type_ref result_type_of() {
 }
 
 template <class X>
-using deduced_parameter_t = std::conditional_t<symbolic<X>, val<value_t<X>>, std::remove_cvref_t<X>>;
+using deduced_parameter_t =
+    std::conditional_t<symbolic<X>, val<value_t<X>>,
+                       std::conditional_t<lifted<X>, const std::remove_cvref_t<X>, std::remove_cvref_t<X>>>;
 
 }  // namespace detail
 
@@ -112,18 +62,21 @@ private:
     template <class... Params, std::size_t... I, class... Xs>
     auto call(std::index_sequence<I...>, Xs&&... xs) const {
         using result = std::invoke_result_t<const Body&, Params...>;
-        const std::array<detail::call_argument, sizeof...(Xs)> arguments{detail::pass<Params>(std::forward<Xs>(xs))...};
+        [[maybe_unused]] constexpr bool changes = (detail::mutable_reference<Params> || ...);
+        std::vector<detail::call_argument> arguments;
+        [[maybe_unused]] const std::array<std::size_t, sizeof...(Xs)> first{
+            detail::pass<Params, changes>(arguments, std::forward<Xs>(xs))...};
         const auto trace = [&]([[maybe_unused]] const detail::ref* at) {
             const auto run = [&](auto&&... received) {
                 detail::ref returned;
                 if constexpr (std::is_void_v<result>)
-                    body_(received...);
+                    body_(detail::as_declared<Params>(received)...);
                 else
-                    returned = detail::converted<value_t<result>>(body_(received...));
-                (detail::check_received<Params>(at[I], received), ...);
+                    returned = detail::converted<value_t<result>>(body_(detail::as_declared<Params>(received)...));
+                (detail::check_received<Params>(at + first[I], received), ...);
                 return returned;
             };
-            return run(detail::receive<Params>(at[I], xs)...);
+            return run(detail::receive<Params, changes>(at + first[I], xs)...);
         };
         static char of_this_type = 0;
         return detail::returned_t<result>(
@@ -135,7 +88,8 @@ private:
 };
 
 /// A function that is printed once and called, where a plain lambda would be inlined. Its parameters may be `val<T>`,
-/// `var<T>&`, arrays of any address space, or host values, which specialise it. It may return nothing.
+/// `var<T>&`, arrays of any address space, textures, bundles, instances of templates over `var`s, or host values, which
+/// specialise it. It may return nothing.
 template <class Body>
 traced_function<Body> device_function(std::string name, Body body) {
     return {std::move(name), std::move(body)};
@@ -159,7 +113,8 @@ public:
     template <class... Xs>
     detail::returned_t<Result> operator()(Xs&&... xs) const {
         static_assert(sizeof...(Params) == sizeof...(Xs), "this imported function takes another number of arguments");
-        const std::array<detail::call_argument, sizeof...(Xs)> arguments{detail::pass<Params>(std::forward<Xs>(xs))...};
+        const std::array<detail::call_argument, sizeof...(Xs)> arguments{
+            detail::pass_one<Params>(std::forward<Xs>(xs))...};
         return detail::returned_t<Result>(
             detail::record_import(name_, source_, arguments, detail::result_type_of<Result>()));
     }

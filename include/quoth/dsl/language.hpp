@@ -15,3 +15,6 @@
 #include <quoth/dsl/parts.hpp>
 #include <quoth/dsl/random.hpp>
 #include <quoth/dsl/struct.hpp>
+#include <quoth/dsl/template_struct.hpp>
+#include <quoth/dsl/texture.hpp>
+#include <quoth/dsl/variant.hpp>

@@ -26,7 +26,10 @@ ref compose(std::index_sequence<I...>, const Parts&... parts) {
 template <class T, value_like X>
 val<T> cast(const X& x) {
     static_assert(detail::castable<value_t<X>, T>, "cast converts between scalars, or vectors of one width");
-    return val<T>(detail::record_conversion(detail::operand_of(x), detail::type_of<T>()));
+    if constexpr (detail::converts<value_t<X>, T> && (detail::optional_value<T> || detail::variant_value<T>))
+        return val<T>(detail::converted<T>(x));
+    else
+        return val<T>(detail::record_conversion(detail::operand_of(x), detail::type_of<T>()));
 }
 
 /// Converts to the integer type `T`, or a vector of one, clamping to its range. NaN gives 0.
@@ -35,7 +38,7 @@ val<T> saturate_cast(const X& x) {
     using lane = detail::lane_t<T>;
     static_assert(std::is_integral_v<lane> && !std::is_same_v<lane, bool> &&
                       std::is_same_v<detail::shaped_t<value_t<X>, lane>, T> &&
-                      detail::number<detail::lane_t<value_t<X>>>,
+                      detail::number<detail::lane_t<detail::computed_t<value_t<X>>>>,
                   "saturate_cast converts a number to an integer, or a vector to integers of the same width");
     return val<T>(detail::record_saturation(detail::operand_of(x), detail::type_of<T>()));
 }
@@ -59,6 +62,7 @@ val<T> make(const Parts&... parts) {
 
 /// Part `I` of `x`. That of a variable or an element can be assigned to.
 template <std::size_t I, symbolic X>
+    requires(!detail::variant_value<value_t<X>>)
 auto get(X&& x) {
     using part = detail::part_t<value_t<X>, I>;
     const detail::ref at = detail::part_of<I>(x);

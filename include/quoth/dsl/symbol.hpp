@@ -43,31 +43,67 @@ std::type_identity<T> held_by(const basic_val<T>*);
 template <class X>
 concept symbolic = std::is_base_of_v<detail::symbol, std::remove_cvref_t<X>>;
 
-/// A symbolic value, or a host value that can become one.
-template <class X>
-concept value_like = symbolic<X> || storable<std::remove_reference_t<X>>;
-
 namespace detail {
 
+/// QUOTH_TEMPLATE_STRUCT specialises it too.
 template <class X>
 struct value_of : stored<X> {};
 template <symbolic X>
 struct value_of<X> : decltype(held_by(std::declval<X*>())) {};
+template <class X, std::size_t N>
+struct value_of<X[N]> {
+    using type = std::array<typename value_of<std::remove_cv_t<X>>::type, N>;
+};
+template <class X, std::size_t N>
+struct value_of<std::array<X, N>> {
+    using type = std::array<std::conditional_t<std::is_array_v<X>, X, typename value_of<X>::type>, N>;
+};
+
+/// An instance of a template over symbolic values, such as `vec3<var<float>>`, or an array of such values. It lives on
+/// the host, and stands for a value of the plain type.
+template <class X>
+concept lifted =
+    !symbolic<X> && !std::is_same_v<typename value_of<std::remove_cvref_t<X>>::type, stored_t<std::remove_cvref_t<X>>>;
+
+/// Calls `visit(part, index)` for each member or element of a lifted object.
+template <class X, class Visit>
+void for_each_lifted_part(X& whole, const Visit& visit) {
+    std::size_t index = 0;
+    if constexpr (form_of<typename value_of<std::remove_cv_t<X>>::type> == form::array)
+        for (auto& each : whole) visit(each, index++);
+    else
+        std::apply([&](auto&... each) { (visit(each, index++), ...); },
+                   value_of<std::remove_cv_t<X>>::members_of(whole));
+}
 
 }  // namespace detail
 
-/// `T` for a symbolic value of `T`, and for `T` itself.
+/// A symbolic value, or a host value that can become one, or an instance of a template over `var`s.
+template <class X>
+concept value_like = symbolic<X> || detail::lifted<X> || storable<std::remove_reference_t<X>>;
+
+/// `T` for a symbolic value of `T`, and for `T` itself. `vec3<T>` for `vec3<var<T>>`.
 template <class X>
 using value_t = typename detail::value_of<std::remove_cvref_t<X>>::type;
 
 namespace detail {
 
+/// What initialises or is assigned to a `T` without a cast.
+template <class X, class T>
+concept initialises =
+    (value_like<X> && converts<value_t<X>, T>) || (!symbolic<X> && !lifted<X> && std::is_convertible_v<const X&, T>);
+
 template <class X>
 operand operand_of(const X& x) {
-    if constexpr (symbolic<X>)
+    if constexpr (symbolic<X>) {
         return {type_of<value_t<X>>(), ref_of(x)};
-    else
+    } else if constexpr (lifted<X>) {
+        std::vector<operand> parts;
+        for_each_lifted_part(x, [&](const auto& each, std::size_t) { parts.push_back(operand_of(each)); });
+        return {type_of<value_t<X>>(), record_composition(type_of<value_t<X>>(), parts)};
+    } else {
         return {type_of<stored_t<X>>(), {}, &x};
+    }
 }
 
 /// `x` for arithmetic: an unscoped enum promotes by its enumerators, which its stored type does not tell.

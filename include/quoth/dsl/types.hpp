@@ -1,7 +1,7 @@
 // Which C++ types can cross to the device, and how each is described to the tree.
 #pragma once
 
-#include <quoth/dsl/vec.hpp>
+#include <quoth/dsl/half.hpp>
 #include <quoth/ir/detail/type.hpp>
 
 #include <array>
@@ -20,7 +20,13 @@ template <class T>
 concept number = std::is_arithmetic_v<T> && sizeof(T) <= 8;
 
 template <class T>
-concept scalar = number<T> || std::is_enum_v<T>;
+concept small_real = std::is_same_v<T, half> || std::is_same_v<T, bfloat16>;
+
+template <class T>
+concept any_real = std::is_floating_point_v<T> || small_real<T>;
+
+template <class T>
+concept scalar = number<T> || small_real<T> || std::is_enum_v<T>;
 
 /// A C array crosses as the `std::array` that has its layout.
 template <class T>
@@ -34,7 +40,7 @@ struct stored<T[N]> {
 template <class T>
 using stored_t = typename stored<T>::type;
 
-enum class form { unsupported, scalar, vector, array, complex, tuple, structure };
+enum class form { unsupported, scalar, vector, array, complex, tuple, structure, optional, variant };
 
 /// What a type is made of. QUOTH_STRUCT specialises it.
 template <class T>
@@ -64,11 +70,27 @@ consteval bool crosses() {
         static_assert(never<T>, "a pointer or reference cannot cross to the device: store an index into an array");
     else if constexpr (std::is_polymorphic_v<T>)
         static_assert(never<T>, "a type with a virtual function cannot cross to the device: use a plain struct");
+    else if constexpr (std::is_union_v<T>)
+        static_assert(never<T>, "a union cannot be used in a quotation: use a std::variant, or bit_cast");
     else if constexpr (std::is_class_v<T>)
         static_assert(never<T>, "this type cannot cross to the device until QUOTH_STRUCT(type, members...) lists it");
     else
         static_assert(never<T>, "the device has no such type: use bool, an integer of 8 to 64 bits, float or double");
     return true;
+}
+
+/// A struct or a union of which only the size is known. Existing OpenCL C may know the rest.
+template <class T>
+concept opaque =
+    !is_supported(form_of<T>) && std::is_trivially_copyable_v<T> && (std::is_class_v<T> || std::is_union_v<T>);
+
+/// Says why the device's memory cannot hold a `T`, if it cannot.
+template <class T>
+consteval bool can_be_held() {
+    if constexpr (opaque<T>)
+        return true;
+    else
+        return crosses<T>();
 }
 
 template <class T>
@@ -82,6 +104,8 @@ ir::type_ref type_of() {
         return ir::integer_type(sizeof(T), std::is_signed_v<T>);
     } else if constexpr (std::is_floating_point_v<T>) {
         return ir::floating_type(sizeof(T));
+    } else if constexpr (small_real<T>) {
+        return ir::small_real_type(std::is_same_v<T, half> ? ir::half_exponent_bits : ir::bfloat16_exponent_bits);
     } else if constexpr (is_supported(form_of<T>)) {
         static const ir::type_ref described = reflect<T>::describe();
         return described;
@@ -113,7 +137,7 @@ struct reflect_repeated {
 
 template <class T, int N>
 struct reflect<vec<T, N>> : reflect_repeated<form::vector, T, static_cast<std::size_t>(N)> {
-    static_assert(number<T> && !std::is_same_v<T, bool>, "the lanes of a vec are integers, floats or doubles");
+    static_assert((number<T> && !std::is_same_v<T, bool>) || small_real<T>, "the lanes of a vec are integers or reals");
     static ir::type_ref describe() { return ir::vector_type(type_of<T>(), N); }
 };
 
@@ -190,6 +214,10 @@ using lane_t = typename lane_of<T>::type;
 template <class Shape, class Lane>
 using shaped_t = typename lane_of<Shape>::template with<Lane>;
 
+/// `T`, with `float` in place of `half` or `bfloat16`.
+template <class T>
+using computed_t = std::conditional_t<small_real<lane_t<T>>, shaped_t<T, float>, T>;
+
 template <std::size_t Bytes>
 using signed_of_size = std::conditional_t<
     Bytes == 1, std::int8_t,
@@ -204,8 +232,9 @@ using truth_t = std::conditional_t<vector_type<T>, shaped_t<T, signed_of_size<si
 
 }  // namespace detail
 
-/// A type that can live on the device: a scalar, an enum, a `vec`, a `std::complex`, `std::array`, `std::pair` or
-/// `std::tuple` of such types, or a struct that QUOTH_STRUCT lists.
+/// A type that can live on the device: a scalar, an enum, a `vec`, a `std::complex`, `std::array`, `std::pair`,
+/// `std::tuple`, `std::optional` or `std::variant` of such types, or a struct that QUOTH_STRUCT or
+/// QUOTH_TEMPLATE_STRUCT lists.
 template <class T>
 concept storable = detail::is_supported(detail::form_of<detail::stored_t<T>>);
 

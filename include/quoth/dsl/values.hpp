@@ -1,24 +1,29 @@
 #pragma once
 
 #include <quoth/dsl/detail/assignment.hpp>
+#include <quoth/dsl/detail/lifting.hpp>
 #include <quoth/dsl/detail/members.hpp>
+#include <quoth/dsl/detail/sum_members.hpp>
 
 #include <limits>
 
 namespace quoth {
 namespace detail {
 
-/// What initialises or is assigned to a `T` without a cast.
-template <class X, class T>
-concept initialises =
-    (value_like<X> && converts<value_t<X>, T>) || (!symbolic<X> && std::is_convertible_v<const X&, T>);
-
 template <class T, class X>
 ref converted(const X& x) {
-    if constexpr (!symbolic<X> && std::is_convertible_v<const X&, T>)
+    if constexpr (!symbolic<X> && !lifted<X> && std::is_convertible_v<const X&, T>) {
         return record_conversion(operand_of(static_cast<T>(x)), type_of<T>());
-    else
+    } else if constexpr (variant_value<T> && !std::is_same_v<value_t<X>, T>) {
+        constexpr std::size_t index = alternative_for<value_t<X>>(a_type<T>);
+        using held = alternative_t<T, index>;
+        return record_alternative(type_of<T>(), index, {type_of<held>(), converted<held>(x)});
+    } else if constexpr (optional_value<T> && !optional_value<value_t<X>>) {
+        using held = typename reflect<T>::held;
+        return record_conversion({type_of<held>(), converted<held>(x)}, type_of<T>());
+    } else {
         return record_conversion(operand_of(x), type_of<T>());
+    }
 }
 
 void warn_of_narrowing(double given, ir::type_ref to, location where);
@@ -51,7 +56,7 @@ ref assign(const val<T>& to, const X& x) {
 /// The class behind `val<T>`: the value that an expression had where it was written.
 template <class T>
 class basic_val : public detail::members<T, basic_val, detail::symbol_of<T>> {
-    static_assert(detail::crosses<T>());
+    static_assert(detail::can_be_held<T>());
     using quoth_base = detail::members<T, quoth::basic_val, detail::symbol_of<T>>;
 
 public:
@@ -83,6 +88,12 @@ public:
     explicit operator Host() const {
         static_assert(detail::never<Host>, "a symbolic value cannot become a host number: convert it with cast<T>(x)");
         return {};
+    }
+
+    /// The same template over `var`s, or `val`s: `vec3<var<float>> v = points[r];`. See QUOTH_TEMPLATE_STRUCT.
+    template <detail::lifted_from<T> QuothLifted>
+    operator QuothLifted() const {
+        return detail::lift<QuothLifted>(detail::snapshot(detail::ref_of(*this), detail::type_of<T>()));
     }
 
     /// A lane or an element of a `vec` or a `std::array`.

@@ -22,6 +22,7 @@ struct any_buffer {
 
     [[nodiscard]] any_buffer slice(whole_number first, whole_number count) const;
     [[nodiscard]] any_buffer reshape(std::initializer_list<whole_number> extents) const;
+    [[nodiscard]] any_buffer with_elements_of(std::size_t size, location where) const;
     [[nodiscard]] std::size_t dimension(whole_number d) const;
     [[nodiscard]] const std::shared_ptr<provider_state>& owner(location where) const;
     void label(std::string_view text, location where) const;
@@ -122,7 +123,7 @@ private:
 
 }  // namespace detail
 
-/// A box within a buffer, to read, write, fill or `copy`.
+/// A box within a buffer or an image, to read, write, fill or `copy`.
 template <class T, int Rank>
 class buffer_region : public detail::transfers<buffer_region<T, Rank>, T> {
 public:
@@ -141,7 +142,7 @@ private:
 /// gone and its last command is done.
 template <class T, int Rank = 1>
 class buffer : public detail::transfers<buffer<T, Rank>, T> {
-    static_assert(detail::crosses<std::remove_const_t<T>>());
+    static_assert(detail::can_be_held<std::remove_const_t<T>>());
     static_assert(Rank >= 1 && Rank <= detail::ir::max_rank, "a buffer has 1 to 7 dimensions");
     using number = detail::whole_number;
 
@@ -177,6 +178,13 @@ public:
     template <std::integral... Rest>
     [[nodiscard]] buffer<T, 1 + sizeof...(Rest)> reshape(number first, Rest... rest) const {
         return buffer<T, 1 + sizeof...(Rest)>(erased_.reshape({first, number(rest, first.where)...}));
+    }
+    /// The same bytes, as a flat buffer of `U`s. They must make whole ones, counted from the start of the memory too.
+    /// A 3-vector takes the room of four lanes, so packed RGB needs a struct of three bytes.
+    template <class U>
+    [[nodiscard]] buffer<std::conditional_t<std::is_const_v<T>, const U, U>> as(
+        detail::location where = detail::location::current()) const {
+        return buffer<std::conditional_t<std::is_const_v<T>, const U, U>>(erased_.with_elements_of(sizeof(U), where));
     }
     /// The same elements, with the given lowest index in each dimension.
     template <std::integral... Bounds>

@@ -46,6 +46,7 @@ public:
     bool groups_progress = false;         ///< Whether a group may wait for an earlier one.
     std::vector<std::string> extensions;  ///< Such as "cl_khr_fp64".
     bool has_subnormals = false;          ///< Whether floats below 2^-126 are kept. If not, they may count as 0.
+    bool has_images = false;              ///< Whether it has `image_buffer`s, in some formats at least.
 
     /// @private
     explicit device(const detail::device_state& state) : state_(&state) {}

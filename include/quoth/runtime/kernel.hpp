@@ -1,6 +1,6 @@
 #pragma once
 
-#include <quoth/runtime/arguments.hpp>
+#include <quoth/runtime/detail/bundle_arguments.hpp>
 
 namespace quoth {
 
@@ -99,8 +99,8 @@ public:
             return ordered(range, std::forward_as_tuple(std::forward<Args>(args)...),
                            std::index_sequence_for<Params...>{});
         } else if constexpr (sizeof...(Args) == sizeof...(Params)) {
-            launch(range.spec, {detail::make_argument<Params, false>(std::forward<Args>(args))...}, nullptr,
-                   range.where);
+            with_arguments<false>([&](erased_list all) { launch(range.spec, all, nullptr, range.where); },
+                                  std::forward<Args>(args)...);
         } else {
             static_assert(detail::counts_match<std::tuple<Params...>, Args...>());
         }
@@ -117,20 +117,30 @@ public:
     template <class... Args>
     [[nodiscard]] std::shared_ptr<detail::launch_state> state_for(const located& range, Args&&... args) const {
         if constexpr (sizeof...(Args) == sizeof...(Params))
-            return bind_erased(range.spec, {detail::make_argument<Params, true>(std::forward<Args>(args))...},
-                               range.where);
+            return with_arguments<true>([&](erased_list all) { return bind_erased(range.spec, all, range.where); },
+                                        std::forward<Args>(args)...);
         else
             static_assert(detail::counts_match<std::tuple<Params...>, Args...>());
         return nullptr;
     }
 
 private:
+    using erased_list = std::initializer_list<detail::argument>;
+
+    template <bool Kept, class Use, class... Args>
+    static auto with_arguments(const Use& use, Args&&... args) {
+        if constexpr ((detail::bundle_like<Params> || ...))
+            return std::apply([&](const auto&... each) { return use(erased_list{each...}); },
+                              std::tuple_cat(detail::leaf_arguments<Params, Kept>(std::forward<Args>(args))...));
+        else
+            return use(erased_list{detail::make_argument<Params, Kept>(std::forward<Args>(args))...});
+    }
+
     template <class All, std::size_t... I>
-    event ordered(const located& range, All all, std::index_sequence<I...>) const {
-        return launch(
-            range.spec,
-            {detail::make_argument<Params, true>(std::forward<std::tuple_element_t<I, All>>(std::get<I>(all)))...},
-            &std::get<sizeof...(I)>(all), range.where);
+    event ordered(const located& range, All given, std::index_sequence<I...>) const {
+        const on& order = std::get<sizeof...(I)>(given);
+        return with_arguments<true>([&](erased_list all) { return launch(range.spec, all, &order, range.where); },
+                                    std::forward<std::tuple_element_t<I, All>>(std::get<I>(given))...);
     }
 };
 

@@ -6,7 +6,30 @@
 namespace quoth {
 namespace detail {
 struct loaded_state;
+
+/// A type of which only the size and the alignment are known.
+ir::type_ref opaque_type(std::size_t size, std::size_t align);
+
+/// Describes the types of a loaded kernel's signature.
+struct loaded_types {
+    template <class T>
+    static ir::type_ref of() {
+        if constexpr (opaque<T>)
+            return opaque_type(sizeof(T), alignof(T));
+        else
+            return type_of<T>();
+    }
+};
+
+template <class Param>
+void add_loaded_parameter(parameter_list& to) {
+    if constexpr (std::is_same_v<Param, sampler>)
+        to.add({parameter_kind::sampler, type_of<std::uint8_t>()}, {});
+    else
+        to.add<Param, loaded_types>({});
 }
+
+}  // namespace detail
 
 /// A macro for existing OpenCL C: `{"Real", "float"}`, `{"TILE", 16}` or `{"DEBUG"}`.
 struct define {
@@ -40,10 +63,11 @@ std::string type_name() {
 
 /// A parameter of a loaded kernel, as the driver describes it.
 struct parameter_description {
-    std::string name;        ///< Empty if the driver does not say.
-    std::string space;       ///< "global", "constant" or "local" for a pointer; empty for a value.
-    std::string type;        ///< Of the value, or of what is pointed to.
-    bool read_only = false;  ///< Whether what is pointed to is const.
+    std::string name;         ///< Empty if the driver does not say.
+    std::string space;        ///< "global", "constant" or "local" for a pointer; empty for a value.
+    std::string type;         ///< Of the value, or of what is pointed to.
+    bool read_only = false;   ///< Whether what is pointed to is const, or an image is only read.
+    std::string access = {};  ///< Of an image: "read_only", "write_only" or "read_write". Empty if that is not known.
 };
 
 /// A kernel of a loaded program.
@@ -60,12 +84,16 @@ public:
     /// @private
     [[nodiscard]] const detail::loaded_state& state() const { return *state_; }
 
-    /// Handles for the kernel `name`. `val<T>`, `array<T>` and `local_array<T>` must agree with its parameters.
+    /// Handles for the kernel `name`. `val<T>`, `array<T>`, `local_array<T>`, `texture`, `out_texture` and `sampler`
+    /// must agree with its parameters. A `T` that is trivially copyable needs no QUOTH_STRUCT: then only its size is
+    /// checked.
     template <class Range, class... Params>
     compiled<Range, Params...> kernel(std::string_view name,
                                       detail::location where = detail::location::current()) const {
         static_assert(detail::range_rank<Range> != 0, "a kernel's signature starts with its range: _1D, _2D or _3D");
-        return detail::with_handles<Range, Params...>(find(name, {detail::parameter_type_of<Params>()...}, where));
+        detail::parameter_list leaves;
+        (detail::add_loaded_parameter<Params>(leaves), ...);
+        return detail::with_handles<Range, Params...>(find(name, leaves.types, where));
     }
 
     /// Its kernels, in the driver's order.

@@ -95,6 +95,22 @@ public:
         made.write(host, first.where);
         return made;
     }
+    /// An image with the given extents and unspecified contents. A device that lacks images, or this format, is a
+    /// `device_error`.
+    template <class Pixel, std::integral... Rest>
+    image_buffer<Pixel, 1 + sizeof...(Rest)> alloc_image(number first, Rest... rest) const {
+        return image_buffer<Pixel, 1 + sizeof...(Rest)>(
+            allocate_image(detail::format_of<Pixel>(), {first, number(rest, first.where)...}));
+    }
+    /// An image with the given extents and a copy of `host`. Its pixels are the container's elements, unless `Pixel`
+    /// says that they are `normalized`.
+    template <class Pixel = void, host_container C, std::integral... Rest>
+    auto upload_image(const C& host, number first, Rest... rest) const {
+        using element = std::remove_const_t<detail::host_element_t<const C>>;
+        auto made = alloc_image<std::conditional_t<std::is_void_v<Pixel>, element, Pixel>>(first, rest...);
+        made.write(host, first.where);
+        return made;
+    }
     /// A flat buffer tied to `host`.
     template <host_container C>
     auto mirror(C& host, location where = location::current()) const {
@@ -110,7 +126,7 @@ public:
     /// Host memory for `count` elements that the device copies at full speed.
     template <class T>
     quoth::pinned<T> pinned(number count) const {
-        static_assert(detail::crosses<T>());
+        static_assert(detail::can_be_held<T>());
         return {pin(sizeof(T), count), static_cast<std::size_t>(count.value)};
     }
 
@@ -132,6 +148,8 @@ public:
 
 private:
     [[nodiscard]] detail::any_buffer allocate(std::size_t element_size, std::initializer_list<number> extents) const;
+    [[nodiscard]] detail::any_buffer allocate_image(detail::pixel_format format,
+                                                    std::initializer_list<number> extents) const;
     [[nodiscard]] std::shared_ptr<void> pin(std::size_t element_size, number count) const;
     [[nodiscard]] detail::any_kernel build(const detail::any_quotation& quoted, const build_options& options,
                                            location where) const;
@@ -141,6 +159,11 @@ private:
 
 template <class T, int Rank>
 provider buffer<T, Rank>::provider(detail::location where) const {
+    return quoth::provider(erased_.owner(where));
+}
+
+template <class Pixel, int Rank>
+provider image_buffer<Pixel, Rank>::provider(detail::location where) const {
     return quoth::provider(erased_.owner(where));
 }
 

@@ -1,4 +1,5 @@
 #include "runtime/algorithm/matmul/methods.hpp"
+#include "runtime/algorithm/steps/wide_sums.hpp"
 
 #include <quoth/algorithm/matmul.hpp>
 
@@ -18,16 +19,18 @@ event matmul(const any_view& a, const any_view& b, const typed_buffer& c, const 
             fmt::format("{} times {} does not give {}", describe(a.shape()), describe(b.shape()), describe(c.shape())),
             "Pass m x k, k x n and m x n.");
 
-    const any_view left = converted(a, c.type), right = converted(b, c.type);
-    const bool suits_subgroups =
-        c.type == type_of<float>() && std::max({sizes.m, sizes.k, sizes.n}) < subgroup_product_limit;
-    work.fit([&] {
-        if (c.size() == 0 || sizes.k == 0)
-            work.fill(c.elements, nullptr);
+    with_wide_sums(work, {c, std::nullopt, operation::plus()}, [&](const accumulation& sums) {
+        const typed_buffer& out = sums.out;
+        const any_view left = converted(a, out.type), right = converted(b, out.type);
+        const bool suits_subgroups =
+            out.type == type_of<float>() && std::max({sizes.m, sizes.k, sizes.n}) < subgroup_product_limit;
+        if (out.size() == 0 || sizes.k == 0)
+            work.fill(out.elements, nullptr);
         else if (suits_subgroups && can_multiply_by_subgroups(work))
-            matmul_by_subgroups(work, left, right, c.flat(), sizes);
+            matmul_by_subgroups(work, left, right, out.flat(), sizes);
         else
-            matmul_plain(work, left, right, c.flat(), sizes, work.accept(multiply_add));
+            matmul_plain(work, left, right, out.flat(), sizes, work.accept(multiply_add));
+        return out.size();
     });
     return work.finish();
 }

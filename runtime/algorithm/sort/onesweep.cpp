@@ -32,7 +32,7 @@ digit_layout digits_for(ir::type_ref key, int group) {
 /// has several `copies` in local memory, so that neighbouring lanes count in different banks.
 void count_digits(const _1D& r, sweep pass, digit_layout digits, int copies, sort_direction direction,
                   const reader& keys, const position& n, const array<std::int64_t>& totals) {
-    const bool may_be_ambiguous = keys.type()->is_floating();
+    const bool may_be_ambiguous = keys.type()->is_real();
     const local_array<std::uint32_t> own(digits.all_bins() * copies);
     for (auto i : loop(r.local_id(), own.size(), pass.group)) own[i] = 0U;
     barrier();

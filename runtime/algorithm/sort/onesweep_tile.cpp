@@ -95,7 +95,7 @@ private:
 
     /// Records `step` for each form in which the keys may be held. It may hold no barrier.
     void in_held_form(callback<void(const digit&)> step) const {
-        if (!keys_.type()->is_floating()) return step(digit_);
+        if (!keys_.type()->is_real()) return step(digit_);
         if_(any_ambiguous_, [&] { step(digit_); }).else_([&] { step(digit_.of_form(key_form::ordered_bits)); });
     }
 
@@ -122,7 +122,7 @@ private:
     [[nodiscard]] val<bool> may_guess(const digit& by) const {
         var<bool> unfit = counters_.sees_crowded_bin();
         unfit |= valid_ < cut_.tile();
-        if (keys_.type()->is_floating() && by.form == key_form::as_given)
+        if (keys_.type()->is_real() && by.form == key_form::as_given)
             for (auto k : unrolled(cut_.per_item)) unfit |= is_ambiguous(keys_[k]);
         return !subgroup_any(unfit);
     }

@@ -158,6 +158,9 @@ int main(int count, char** arguments) {
            .group = 256,
            .flat = true,
            .disjoint = true});
+    const auto add_halves = [](_1D r, array<const half> a, array<const half> b, array<half> c) { c[r] = a[r] + b[r]; };
+    write("halves_gpu", quote("add", add_halves), nvidia,
+          {.surplus = surplus::skipped, .widening = widening::packed, .width = 4, .group = 256, .disjoint = true});
     write("add_cpu", addition, {},
           {.surplus = surplus::skipped, .widening = widening::blocked, .width = 4096, .group = 1, .disjoint = true});
     write("sum_nvidia", summation, nvidia);

@@ -28,6 +28,19 @@ struct constructed {
     int a, b;
 };
 
+template <class T>
+struct counted {
+    T value;
+    int count;
+};
+QUOTH_TEMPLATE_STRUCT(counted, value, count);
+
+struct particles {
+    array<float> position;
+    array<const float> velocity;
+    val<float> dt;
+};
+
 #if defined(CASE_pointer_member)  // says: a pointer or reference cannot cross
 QUOTH_STRUCT(with_pointer, data);
 #elif defined(CASE_virtual_function)            // says: virtual function
@@ -158,6 +171,49 @@ void launch([[maybe_unused]] const preparer<_1D, array<const float>, array<float
 #elif defined(CASE_none)
     prepare(_1D(4), constants, floats);
     quote(body);
+#endif
+}
+
+void launch_bundle([[maybe_unused]] const kernel_handle<_1D, particles>& kernel, [[maybe_unused]] buffer<float> floats,
+                   [[maybe_unused]] buffer<int> ints) {
+#if defined(CASE_bundle_member)  // says: member 2 of the argument does not suit
+    kernel(_1D(4), std::tuple(floats, ints, 1.0f));
+#elif defined(CASE_bundle_value)             // says: member 3 of the argument does not suit
+    kernel(_1D(4), std::tuple(floats, floats, floats));
+#elif defined(CASE_bundle_size)              // says: as many members
+    kernel(_1D(4), std::tie(floats, floats));
+#elif defined(CASE_bundle_temporary)         // says: temporary
+    (void)kernel.bind(_1D(4), std::tuple(std::vector<float>(4), floats, 1.0f));
+#elif defined(CASE_bundle_with_host_member)  // says: plain structs of up to 32 of those
+    struct mixed {
+        array<float> data;
+        int count;
+    };
+    quote([](_1D, mixed) {});
+#elif defined(CASE_buffer_for_texture)       // says: takes an image_buffer
+    floats.provider().compile(quote([](_2D, texture<float>) {})).kernel(auto_range, floats);
+#elif defined(CASE_rgb_image)                // says: pad RGB to four
+    floats.provider().alloc_image<uchar3>(2, 2);
+#endif
+}
+
+void take_apart([[maybe_unused]] array<std::variant<int, float>> either,
+                [[maybe_unused]] array<std::optional<int>> maybe, [[maybe_unused]] array<counted<float>> counts) {
+#if defined(CASE_missing_arm)  // says: one arm for each alternative
+    match(either[0], [](val<float>) {});
+#elif defined(CASE_stray_arm)             // says: no alternative of the variant
+    match(
+        either[0], [](val<double>) {}, [](auto) {});
+#elif defined(CASE_arms_that_differ)      // says: values of a common type
+    match(
+        either[0], [](val<int> k) { return k; }, [](val<float>) {});
+#elif defined(CASE_no_such_alternative)   // says: not exactly one of the variant's alternatives
+    holds<double>(either[0]);
+#elif defined(CASE_named_optional)        // says: read-only
+    auto x = maybe[0];
+    *x = 1;
+#elif defined(CASE_member_of_fixed_type)  // says: does not follow its parameters
+    [[maybe_unused]] const counted<var<float>> x = counts[0];
 #endif
 }
 

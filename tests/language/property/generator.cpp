@@ -49,16 +49,18 @@ private:
 
     template <class Wanted>
     const operation& choose(const Wanted& wanted) {
-        while (true)
-            if (const operation& op = operations()[below(operations().size())]; wanted(op)) return op;
+        while (true) {
+            const std::vector<operation>& among = one_in(8) ? record_operations() : operations();
+            if (const operation& op = among[below(among.size())]; wanted(op)) return op;
+        }
     }
 
     node apply(const operation& op, int depth) {
         node made{.is = kind::apply, .type = op.result, .applied = &op};
         for (const type_id type : op.operands) {
             const bool first = made.children.empty(), shifts = op.is == form::shift || op.is == form::shift_update;
-            if (first && is_update(op))
-                made.children.push_back(place(type, true, depth));
+            if (type == record_type || (first && is_update(op)))
+                made.children.push_back(place(type, first && is_update(op), depth - (type == record_type ? 1 : 0)));
             else if (!first && shifts && !one_in(3))
                 made.children.push_back(
                     constant(with_type(type, [&]<class T>(T) { return scalar(static_cast<T>(below(32))); })));
@@ -177,10 +179,10 @@ scalar random_scalar(engine& random, type_id type) {
         using limits = std::numeric_limits<T>;
         if constexpr (std::is_same_v<T, bool>) {
             return bits % 2 == 0;
-        } else if constexpr (std::is_floating_point_v<T>) {
+        } else if constexpr (!std::is_integral_v<T>) {
             const std::array<T, 6> special{T{0}, -T{0}, limits::max(), limits::infinity(), limits::quiet_NaN(), 0x1p24};
             if (sort == 0) return special.at(bits % special.size());
-            return static_cast<T>(static_cast<int>(bits % 2001) - 700) / (sort < 4 ? T{8} : T{77});
+            return static_cast<T>(static_cast<T>(static_cast<int>(bits % 2001) - 700) / (sort < 4 ? T{8} : T{77}));
         } else {
             if (sort == 0) return bits % 2 == 0 ? limits::max() : limits::min();
             return static_cast<T>(sort < 3 ? bits : sort < 5 ? bits % 2001 - 1000 : bits % 16 - 3);

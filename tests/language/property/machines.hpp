@@ -61,13 +61,13 @@ public:
     var<T>& place(const node& at) {
         return *static_cast<var<T>*>(address(at));
     }
+    val<record> read_record(const node& at);
 
 private:
     std::any evaluate(const node& expression);
     void* address(const node& at);
     template <class T>
     val<T> read(const node& at);
-    val<record> read_record(const node& at);
     template <class T>
     void declare(const node& statement, const val<T>& first_value);
     template <class T>
@@ -82,5 +82,17 @@ private:
     std::map<std::size_t, std::any> snapshots_;
     std::vector<std::shared_ptr<void>> kept_;
 };
+
+/// The operation that is `native` on one machine and `traced` on the other, which must agree on the result's type.
+template <class... Operands, class Native, class Traced>
+operation operation_of(operation::form is, Native, Traced) {
+    using result = std::invoke_result_t<Native, native_machine&, const node*>;
+    static_assert(std::is_same_v<value_t<std::invoke_result_t<Traced, tracing_machine&, const node*>>, result>);
+    return {is,
+            id_of<result>,
+            {id_of<Operands>...},
+            [](native_machine& m, const node& n) { return scalar(Native{}(m, n.children.data())); },
+            [](tracing_machine& m, const node& n) { return std::any(val<result>(Traced{}(m, n.children.data()))); }};
+}
 
 }  // namespace property

@@ -43,7 +43,7 @@ void require_defined(A a, B b) {
 
 template <class To, class From>
 void require_convertible(From x) {
-    if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
+    if constexpr (!std::is_integral_v<From> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
         const double whole = std::trunc(x), limit = std::ldexp(1.0, std::numeric_limits<To>::digits);
         if (!(whole < limit && whole >= (std::is_signed_v<To> ? -limit : 0))) throw not_defined{};
     }
@@ -83,17 +83,9 @@ COMPOUND(shift_down, >>, shift, true)
 
 std::vector<operation> all;
 
-/// Lists `native` and `traced`, which must agree on the type of the result.
 template <class... Operands, class Native, class Traced>
-void list(form is, Native, Traced) {
-    using result = std::invoke_result_t<Native, native_machine&, const node*>;
-    static_assert(std::is_same_v<value_t<std::invoke_result_t<Traced, tracing_machine&, const node*>>, result>);
-    all.push_back(
-        {is,
-         id_of<result>,
-         {id_of<Operands>...},
-         [](native_machine& m, const node& n) { return scalar(Native{}(m, n.children.data())); },
-         [](tracing_machine& m, const node& n) { return std::any(val<result>(Traced{}(m, n.children.data()))); }});
+void list(form is, Native native, Traced traced) {
+    all.push_back(operation_of<Operands...>(is, native, traced));
 }
 
 template <class Op, class A, class B>
@@ -208,7 +200,7 @@ void list_unary() {
     }
 }
 
-// All 121 pairs of types for each operator would take minutes to compile. So each operator takes every few pairs,
+// All 169 pairs of types for each operator would take minutes to compile. So each operator takes every few pairs,
 // from a start of its own, and each pair meets several operators.
 template <std::size_t Pair>
 struct pair_of_types {
@@ -228,7 +220,9 @@ struct pair_of_types {
         binary<0, equal, add_into, shift_up_into, below, subtract_into, mask_into, at_most, multiply_into, modulo_into,
                unequal, divide_into, merge_into, above, shift_down_into, at_least, flip_into>();
         list_conversions<A, B>();
-        if constexpr (Pair % 8 == 0) list_conditionals<A, B>();
+        // C++ has no `?:` between a class and a number that convert to each other.
+        if constexpr (Pair % 8 == 0 && (std::is_same_v<A, B> || (std::is_arithmetic_v<A> && std::is_arithmetic_v<B>)))
+            list_conditionals<A, B>();
         if constexpr (std::is_same_v<A, B>) list_unary<A>();
     }
 };

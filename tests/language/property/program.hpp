@@ -10,7 +10,7 @@ namespace property {
 
 template <class... Reals>
 using integer_or = std::variant<bool, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, int, unsigned,
-                                std::int64_t, std::uint64_t, Reals...>;
+                                std::int64_t, std::uint64_t, half, bfloat16, Reals...>;
 #ifdef PROPERTY_WITHOUT_DOUBLES
 using scalar = integer_or<float>;
 #else
@@ -23,6 +23,9 @@ inline constexpr type_id scalar_types = std::variant_size_v<scalar>, record_type
 using widest_real = std::variant_alternative_t<scalar_types - 1, scalar>;
 template <class T>
 inline constexpr type_id id_of = scalar(T{}).index();
+struct record;
+template <>
+inline constexpr type_id id_of<record> = record_type;
 
 /// Calls `use(T{})` with the scalar type that `type` stands for.
 template <type_id First = 0, class Use>
@@ -37,7 +40,25 @@ struct inner_record {
     float f32;
 };
 
-/// Has one member of each scalar type, two that can be subscripted, and padding.
+/// Runs as `duo<unsigned>` on the host, and as `duo<var<unsigned>>` on the device.
+template <class T>
+struct duo {
+    T low, high;
+
+    void stir(T by) {
+        low ^= high;
+        high += by * low;
+    }
+    friend duo operator+(duo a, const duo& b) {
+        a.low += b.high, a.high -= b.low;
+        return a;
+    }
+};
+
+using choice = std::variant<std::int8_t, inner_record, std::optional<half>, std::uint64_t>;
+
+/// Has one member of each scalar type, two that can be subscripted, the three kinds that have operations of their own,
+/// and padding.
 struct record {
     bool flag;
     widest_real f64;
@@ -51,6 +72,11 @@ struct record {
     unsigned u32;
     std::array<int, 2> list;
     quoth::int2 lanes;
+    half f16;
+    std::optional<int> maybe;
+    choice which;
+    bfloat16 b16;
+    duo<unsigned> pair;
 };
 
 /// The member of type `T`, of a native or a symbolic record.
@@ -66,6 +92,8 @@ auto&& member(Record&& r) {
     else if constexpr (std::is_same_v<T, unsigned>) return std::forward<Record>(r).u32;
     else if constexpr (std::is_same_v<T, std::int64_t>) return std::forward<Record>(r).i64;
     else if constexpr (std::is_same_v<T, std::uint64_t>) return std::forward<Record>(r).u64;
+    else if constexpr (std::is_same_v<T, half>) return std::forward<Record>(r).f16;
+    else if constexpr (std::is_same_v<T, bfloat16>) return std::forward<Record>(r).b16;
     else if constexpr (std::is_same_v<T, float>) return std::forward<Record>(r).inner.f32;
     else return std::forward<Record>(r).f64;
     // clang-format on
@@ -113,12 +141,14 @@ struct operation {
     enum class form { plain, shift, update, shift_update, assignment };
     form is = form::plain;  ///< From `update` on, the first operand is a place.
     type_id result = 0;
-    std::vector<type_id> operands;
+    std::vector<type_id> operands;  ///< One of `record_type` is a place.
     scalar (*native)(native_machine&, const node&) = nullptr;
     std::any (*traced)(tracing_machine&, const node&) = nullptr;  ///< Gives a `val`.
 };
 
 const std::vector<operation>& operations();
+/// Those on the optional, the variant and the template in a record.
+const std::vector<operation>& record_operations();
 
 struct node {
     kind is = kind::block;
@@ -139,4 +169,6 @@ node random_program(engine& random, bool with_loops);
 }  // namespace property
 
 QUOTH_STRUCT(property::inner_record, i16, f32);
-QUOTH_STRUCT(property::record, flag, f64, i8, inner, u16, i64, i32, u8, u64, u32, list, lanes);
+QUOTH_TEMPLATE_STRUCT(property::duo, low, high);
+QUOTH_STRUCT(property::record, flag, f64, i8, inner, u16, i64, i32, u8, u64, u32, list, lanes, f16, maybe, which, b16,
+             pair);

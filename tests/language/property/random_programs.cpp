@@ -11,6 +11,17 @@ namespace {
 
 constexpr std::size_t batch_size = 50, runs_wanted = 8, runs_needed = 3, attempts = 24;
 
+choice random_choice(engine& random) {
+    const auto any = [&]<class T>(T) { return std::get<T>(random_scalar(random, id_of<T>)); };
+    switch (random() % 5) {
+        case 0: return any(std::int8_t{});
+        case 1: return inner_record{any(std::int16_t{}), any(0.0F)};
+        case 2: return std::optional(any(half{}));
+        case 3: return std::optional<half>();
+        default: return any(std::uint64_t{});
+    }
+}
+
 memory random_memory(engine& random) {
     const auto number = [&] { return std::get<int>(random_scalar(random, id_of<int>)); };
     memory made{};
@@ -22,11 +33,24 @@ memory random_memory(engine& random) {
                 with_type(type, [&]<class T>(T) { member<T>(each) = std::get<T>(random_scalar(random, type)); });
             each.list = {number(), number()};
             each.lanes = {number(), number()};
+            if (random() % 3 != 0) each.maybe = number();
+            each.which = random_choice(random);
+            each.pair = {static_cast<unsigned>(number()), static_cast<unsigned>(number())};
         }
     return made;
 }
 
 /// Exact text for each value. A NaN's sign and payload are the device's own choice.
+template <class T>
+std::string text_of(const T& x) {
+    if constexpr (std::is_same_v<T, inner_record>)
+        return text_of(x.i16) + text_of(x.f32);
+    else if constexpr (requires { x.has_value(); })
+        return x ? text_of(*x) : " none";
+    else
+        return std::isnan(static_cast<double>(x)) ? " nan" : fmt::format(" {}", +x);
+}
+
 std::string text_of(const memory& data) {
     std::string text;
     for (std::size_t which = 0; which < 2; ++which)
@@ -35,13 +59,19 @@ std::string text_of(const memory& data) {
             text += fmt::format("\n{} {} {} {} {}", data.numbers[which][i], each.list[0], each.list[1], each.lanes.x,
                                 each.lanes.y);
             for (type_id type = 0; type < scalar_types; ++type)
-                with_type(type, [&]<class T>(T) {
-                    const T x = member<T>(each);
-                    text += std::isnan(static_cast<double>(x)) ? " nan" : fmt::format(" {}", x);
-                });
+                with_type(type, [&]<class T>(T) { text += text_of(member<T>(each)); });
+            text +=
+                text_of(each.maybe) + text_of(each.pair.low) + text_of(each.pair.high) + text_of(each.which.index());
+            text += std::visit([](const auto& held) { return text_of(held); }, each.which);
         }
     return text;
 }
+
+/// A bundle, of two bundles.
+struct arrays {
+    std::array<array<int>, 2> numbers;
+    std::array<array<record>, 2> records;
+};
 
 class batch {
 public:
@@ -77,7 +107,8 @@ public:
         const std::size_t second = aliased_ ? 0 : 1;
         const auto kernel =
             p.compile(quoted(0, programs_.size()), {.checked = checked_, .contract = false, .widen = widen}).kernel;
-        kernel(_1D(items), jobs, numbers[0], numbers[second], records[0], records[second]);
+        kernel(_1D(items), jobs,
+               std::tuple(std::tie(numbers[0], numbers[second]), std::tie(records[0], records[second])));
         REQUIRE(is_widened(kernel.source()) == widen);
 
         for (std::size_t i = 0; i < runs_.size(); ++i) {
@@ -122,22 +153,22 @@ private:
         runs_.insert(runs_.end(), defined.begin(), defined.end());
     }
 
-    using batch_kernel = quotation<_1D, array<const int2>, array<int>, array<int>, array<record>, array<record>>;
+    using batch_kernel = quotation<_1D, array<const int2>, arrays>;
 
     /// Each item's job names its program and its first element.
     [[nodiscard]] batch_kernel quoted(std::size_t first, std::size_t last) const {
-        return quote("programs", {"jobs", "a", "b", "s", "t"},
-                     [&](_1D r, array<const int2> jobs, array<int> a, array<int> b, array<record> s, array<record> t) {
-                         const val<int2> job = jobs[r];
-                         for (std::size_t i = first; i < last; ++i)
-                             if_(job.x == static_cast<int>(i), [&] {
-                                 const auto program = [&](val<int> first_element) {
-                                     tracing_machine({a, b}, {s, t}, first_element).run(programs_[i]);
-                                 };
-                                 in_functions_ ? device_function("program", program)(job.y) : program(job.y);
-                                 return_();
-                             });
-                     });
+        return quote("programs", {"jobs", "all"}, [&](_1D r, array<const int2> jobs, const arrays& all) {
+            const val<int2> job = jobs[r];
+            for (std::size_t i = first; i < last; ++i)
+                if_(job.x == static_cast<int>(i), [&] {
+                    const auto program = [&](const arrays& passed, val<int> first_element) {
+                        // A function may also capture the kernel's arrays.
+                        tracing_machine(all.numbers, passed.records, first_element).run(programs_[i]);
+                    };
+                    in_functions_ ? device_function("program", program)(all, job.y) : program(all, job.y);
+                    return_();
+                });
+        });
     }
 
     static bool is_widened(const std::string& source) { return has(source, " first = "); }

@@ -103,7 +103,7 @@ template <class T, class Op>
 any_function erase_operator(const Op& op) {
     any_function erased = erase_function<T, val<T>, val<T>>(op);
     erased.commutes = commutes<Op, T>;
-    if constexpr (number<T> && std::is_same_v<Op, std::plus<>>) erased.known = known_function::plus;
+    if constexpr ((number<T> || small_real<T>)&&std::is_same_v<Op, std::plus<>>) erased.known = known_function::plus;
     return erased;
 }
 

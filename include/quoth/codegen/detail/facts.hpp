@@ -34,6 +34,9 @@ struct facts {
     std::array<bool, 3> narrow_id{}, narrow_size{}, narrow_groups{};
     std::array<bool, 3> wide_id{};
 
+    bool has_small_reals = false;
+    bool needs_images = false;
+    bool needs_3d_image_writes = false;
     bool needs_double = false;
     bool needs_atomics64 = false;
     bool needs_matrix_units = false;
@@ -44,6 +47,9 @@ struct facts {
     std::size_t private_bytes = 0;             ///< With temporaries, each call, and what outlives a barrier.
     std::size_t constant_bytes = 0;
     std::size_t widest_by_range = 0;  ///< The size of the largest element that is reached as `a[r]`.
+    std::size_t read_by_range = 0;    ///< The bytes that an item reads as `a[r]`.
+    /// Some `a[r]` is of 8 or 16 bits. Each is a number of up to 32 that the kernel itself loads or stores, always.
+    bool packable = false;
 
     /// Whether one work-item may take several of the range's items.
     [[nodiscard]] bool widenable() const { return !cooperative && !observes_groups && !orders_memory && !has_loops; }

@@ -7,18 +7,21 @@ namespace quoth::detail::codegen {
 /// Faults of a driver's compiler, which the generated source works round. `runtime/device/driver_table.cpp` says who
 /// has which.
 struct compiler_quirks {
-    bool misplaces_triples = false;  ///< Constant data lacks the unused fourth lane of a 3-vector.
-    bool saturates_nan = false;      ///< A saturating conversion takes NaN to a limit, where OpenCL has 0.
+    bool misplaces_triples = false;       ///< Constant data lacks the unused fourth lane of a 3-vector.
+    bool converts_halves_slowly = false;  ///< `vload_half` and `vstore_half` are calls, or do not vectorise.
+    bool saturates_nan = false;           ///< A saturating conversion takes NaN to a limit, where OpenCL has 0.
 
     /// A write is lost if only a struct's copy or an atomic reads it before the next write, unless it is volatile.
     bool drops_overwritten_stores = false;
-    bool omits_tail_padding = false;             ///< A struct's size ends with its last member.
-    bool ignores_array_alignment = false;        ///< The `aligned` attribute of an array does nothing.
-    bool stalls_on_long_initialisers = false;    ///< A private array's initialiser takes seconds to build.
-    bool misfolds_widened_integers = false;      ///< Where a constant meets one widened from 8 bits or to 64.
-    bool crashes_on_reshaped_constants = false;  ///< As in `as_uint2` of a constant `ulong`.
-    bool crashes_on_indexed_arguments = false;   ///< On an index into an argument that is passed by value.
-    bool prints_both_percent_signs = false;      ///< For `%%` in a format.
+    bool omits_tail_padding = false;                 ///< A struct's size ends with its last member.
+    bool ignores_array_alignment = false;            ///< The `aligned` attribute of an array does nothing.
+    bool stalls_on_long_initialisers = false;        ///< A private array's initialiser takes seconds to build.
+    bool misfolds_widened_integers = false;          ///< Where a constant meets one widened from 8 bits or to 64.
+    bool crashes_on_reshaped_constants = false;      ///< As in `as_uint2` of a constant `ulong`.
+    bool crashes_on_indexed_arguments = false;       ///< On an index into an argument that is passed by value.
+    bool crashes_on_constant_unions = false;         ///< On one whose initialiser leaves some of its bytes open.
+    bool misfolds_narrow_integers_to_reals = false;  ///< Where a real constant is the other side of a choice.
+    bool prints_both_percent_signs = false;          ///< For `%%` in a format.
 
     /// A barrier under a condition, a loop's included, gives wrong results or a crash, and doubles the time of a build.
     bool miscompiles_conditional_barriers = false;
@@ -62,6 +65,7 @@ enum class surplus : std::uint8_t {
 enum class widening : std::uint8_t {
     none,
     strided,  ///< A group's width apart, so that a GPU's accesses stay coalesced.
+    packed,   ///< Neighbours, as a vector, since a GPU's accesses of 8 or 16 bits cannot fill its bus.
     blocked,  ///< One contiguous block, for a CPU's vector units.
 };
 

@@ -152,11 +152,11 @@ template <class X>
 concept untyped_side = std::derived_from<std::remove_cvref_t<decltype(force(std::declval<const X&>()))>, any_val>;
 
 template <untyped_side X>
-ref untyped_traced_part(const X& side) {
+std::vector<ref> untyped_traced_part(const X& side) {
     if constexpr (deferred<X>)
         return {};
     else
-        return side.handle();
+        return {side.handle()};
 }
 
 /// `x` as a node of its own, which is what the recorder takes from a callback.

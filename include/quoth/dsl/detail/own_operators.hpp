@@ -2,7 +2,7 @@
 // one in its place would change the meaning.
 #pragma once
 
-#include <quoth/dsl/types.hpp>
+#include <quoth/dsl/detail/sum_types.hpp>
 #include <quoth/ir/detail/op.hpp>
 
 namespace quoth::detail {
@@ -80,7 +80,14 @@ inline constexpr bool has_three_way = requires(const A a) {
 template <ir::op Op, class A, class B, bool Assigns = false>
 consteval bool has_own_operator() {
     using namespace own_operators;
-    if constexpr (ir::is_comparison(Op) && (form_of<A> == form::tuple || form_of<A> == form::array)) {
+    if constexpr (ir::is_comparison(Op) && (optional_value<A> || optional_value<B>)) {
+        using held = typename reflect<std::conditional_t<optional_value<A>, A, B>>::held;
+        return has_own_operator<Op, held, held>();
+    } else if constexpr (ir::is_comparison(Op) && variant_value<A>) {
+        return []<std::size_t... I>(std::index_sequence<I...>) {
+            return (has_own_operator<Op, alternative_t<A, I>, alternative_t<A, I>>() || ...);
+        }(std::make_index_sequence<std::variant_size_v<A>>{});
+    } else if constexpr (ir::is_comparison(Op) && (form_of<A> == form::tuple || form_of<A> == form::array)) {
         // The standard library compares the parts, by `==`, or else by `<=>`.
         constexpr std::size_t parts = form_of<A> == form::tuple ? reflect<A>::count : 1;
         constexpr ir::op by = Op == ir::op::equal || Op == ir::op::not_equal ? ir::op::equal : ir::op::less;

@@ -66,7 +66,13 @@ ref record_saturation(const operand& from, ir::type_ref to);
 ref record_reinterpretation(const operand& from, ir::type_ref to);
 ref record_unary(ir::op kind, const operand& from);
 ref record_binary(ir::op kind, const operand& left, const operand& right, location where = {});
-ref record_composition(ir::type_ref type, std::initializer_list<operand> parts);
+ref record_composition(ir::type_ref type, std::span<const operand> parts);
+inline ref record_composition(ir::type_ref type, std::initializer_list<operand> parts) {
+    return record_composition(type, std::span(parts.begin(), parts.size()));
+}
+ref record_zero(ir::type_ref type);
+/// The variant that holds `value` as its alternative `index`.
+ref record_alternative(ir::type_ref variant, std::size_t index, const operand& value);
 ref record_swizzle(const operand& from, std::initializer_list<int> lanes);
 /// Part `index` of `whole`, with its value as of now and, if `whole` has one, its place.
 ref record_subscript(const operand& whole, const operand& index, location where);

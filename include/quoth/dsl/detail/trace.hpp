@@ -1,6 +1,7 @@
 // Running a kernel's lambda once, on symbolic parameters.
 #pragma once
 
+#include <quoth/dsl/detail/bundles.hpp>
 #include <quoth/dsl/detail/signature.hpp>
 
 #include <memory>
@@ -12,9 +13,9 @@ namespace ir {
 struct tree;
 }
 
-enum class parameter_kind { value, array, out_array, local_array };
+enum class parameter_kind { value, array, out_array, local_array, texture, sampler };
 
-/// One of a kernel's parameters after the range.
+/// One of a kernel's parameters after the range, or a leaf of one that is a bundle.
 struct parameter_type {
     parameter_kind kind = parameter_kind::value;
     ir::type_ref type = nullptr;
@@ -22,7 +23,15 @@ struct parameter_type {
     bool read_only = false;
 };
 
-template <class Param>
+/// Describes the types of a quotation, which must cross.
+struct reflected_types {
+    template <class T>
+    static ir::type_ref of() {
+        return type_of<T>();
+    }
+};
+
+template <class Param, class Types = reflected_types>
 parameter_type parameter_type_of() {
     if constexpr (array_like<Param>) {
         using traits = array_traits<Param>;
@@ -35,13 +44,45 @@ parameter_type parameter_type_of() {
         constexpr auto kind = plain ? parameter_kind::array
                               : out ? parameter_kind::out_array
                                     : parameter_kind::local_array;
-        return {kind, type_of<T>(), traits::rank, traits::read_only};
+        return {kind, Types::template of<T>(), traits::rank, traits::read_only};
+    } else if constexpr (texture_like<Param>) {
+        using traits = texture_traits<Param>;
+        return {parameter_kind::texture, type_of<texel_t<typename traits::pixel>>(), traits::rank, traits::read_only};
+    } else if constexpr (std::is_same_v<Param, val<value_t<Param>>>) {
+        return {parameter_kind::value, Types::template of<value_t<Param>>()};
     } else {
-        static_assert(std::is_same_v<Param, val<value_t<Param>>>,
-                      "after the range, a kernel's parameters are val<T>, array, out_array or local_array");
-        return {parameter_kind::value, type_of<value_t<Param>>()};
+        static_assert(never<Param>, "after the range, a kernel's parameters are val<T>, arrays, textures, or plain "
+                                    "structs of up to 32 of those");
+        return {};
     }
 }
+
+/// Where a leaf is among a lambda's parameters.
+struct leaf_path {
+    std::size_t parameter = 0;
+    std::string members{};  ///< "2.1", counted from 1; empty outside a bundle.
+    std::string suffix{};   ///< "_clock_dt".
+
+    [[nodiscard]] leaf_path into(std::size_t member, std::string_view name) const;
+};
+
+/// A kernel's parameters, with its bundles taken apart.
+struct parameter_list {
+    std::vector<parameter_type> types;
+    std::vector<leaf_path> paths;
+
+    void add(const parameter_type& type, const leaf_path& path);
+
+    template <class Param, class Types = reflected_types>
+    void add(const leaf_path& path) {
+        if constexpr (bundle_like<Param>)
+            with_member_indices<Param>([&]<std::size_t... I>() {
+                (add<member_t<Param, I>, Types>(path.into(I, member_name<Param, I>())), ...);
+            });
+        else
+            add(parameter_type_of<Param, Types>(), path);
+    }
+};
 
 template <class... All>
 inline constexpr bool starts_with_range = false;
@@ -54,6 +95,7 @@ struct kernel_header {
     int rank = 1;
     std::span<const parameter_type> parameters;
     location where;
+    std::span<const leaf_path> paths{};  ///< For each of `parameters`; may be empty if there is no bundle.
 };
 
 using kernel_body = callback<void(const range_spec&, const ref*)>;
@@ -63,14 +105,18 @@ std::shared_ptr<ir::tree> trace_kernel(const kernel_header& header, kernel_body 
 template <class Range, class... Params, class Body>
 std::shared_ptr<ir::tree> trace(std::string_view name, std::span<const std::string> parameter_names, Body& body,
                                 location where) {
-    const std::array<parameter_type, sizeof...(Params)> parameters{parameter_type_of<Params>()...};
-    if constexpr ((std::is_constructible_v<Params, ref> && ...)) {
-        const auto run = [&body](const range_spec& range, [[maybe_unused]] const ref* at) {
-            [&]<std::size_t... I>(std::index_sequence<I...>) {
-                [&](Range r, Params... each) { body(r, each...); }(Range(range), Params(at[I])...);
-            }(std::index_sequence_for<Params...>{});
+    parameter_list leaves;
+    [[maybe_unused]] std::size_t position = 0;
+    (leaves.add<Params>({position++}), ...);
+    if constexpr (((leaf_parameter<Params> || bundle_like<Params>)&&...)) {
+        struct caller {
+            caller(Body& called, Range r, Params... each) { called(r, each...); }
         };
-        return trace_kernel({name, parameter_names, range_rank<Range>, parameters, where}, run);
+        // Braces assemble the parameters in their order.
+        const auto run = [&body](const range_spec& range, [[maybe_unused]] const ref* next) {
+            caller{body, Range(range), assemble<Params>(next)...};
+        };
+        return trace_kernel({name, parameter_names, range_rank<Range>, leaves.types, where, leaves.paths}, run);
     } else {
         return nullptr;  // `parameter_type_of` has said why.
     }

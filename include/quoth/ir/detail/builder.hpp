@@ -66,6 +66,8 @@ public:
     id convert(id value, type_ref to);
     id reinterpret(id value, type_ref to);
     id compose(type_ref type, std::vector<id> parts);
+    /// The variant that holds `value` as its alternative `index`.
+    id holding(type_ref variant, std::size_t index, id value);
     id call(builtin function, type_ref result, std::vector<id> arguments, bool effect = false);
     id intrinsic(const char* name, type_ref result, std::vector<id> arguments, bool effect = false);
     id named(const char* name, id value);

@@ -20,6 +20,7 @@ enum class op : std::uint8_t {
     query,        ///< The `query` in detail, of a `dimension`.
     array_query,  ///< The `array_query` in detail, of a `dimension` of memory.
     array,        ///< Memory, as an argument of a call.
+    symbol,       ///< Something of the program's with that `name`, as an argument of an intrinsic. Lowering adds it.
 
     // Places. `member` and `subscript` are places when their first operand is, and values otherwise.
     reference,  ///< A place passed to a function, in the `space` in detail.
@@ -51,9 +52,10 @@ enum class op : std::uint8_t {
     convert,      ///< As `static_cast`, lane by lane; a scalar fills a vector.
     saturate,     ///< Converts to integers, clamping.
     reinterpret,  ///< As `std::bit_cast`.
-    compose,      ///< A vector or an aggregate from its parts.
+    compose,      ///< A vector or an aggregate from its parts; an overlay from the one `part`.
     swizzle,      ///< Some `lanes` of the operand.
     vouch,        ///< The operand, which the user says is the same throughout the group.
+    sample,       ///< Of memory that is an image, at the operand, by the `sampling` in detail.
 
     // Values that may have effects: see `node::effect`.
     builtin,    ///< A call of the `builtin` in detail. Places are passed by address.
@@ -78,7 +80,7 @@ enum class op : std::uint8_t {
     atomic,    ///< The `atomic_op` in detail, on a place, with an `order`.
     subgroup,  ///< The `subgroup_op` in detail.
     print,     ///< Its `text` is a `printf` format.
-    check,     ///< Its `text` is the message.
+    check,     ///< Its `text` is the message. It has a `check_origin` in detail.
 };
 
 /// Operations that passes treat alike.
@@ -107,7 +109,8 @@ constexpr op_family family_of(op kind) {
         case op::counter:
         case op::query:
         case op::array_query:
-        case op::array: return op_family::leaf;
+        case op::array:
+        case op::symbol: return op_family::leaf;
         case op::reference:
         case op::element:
         case op::member:
@@ -120,7 +123,8 @@ constexpr op_family family_of(op kind) {
         case op::saturate:
         case op::reinterpret:
         case op::swizzle:
-        case op::vouch: return op_family::unary;
+        case op::vouch:
+        case op::sample: return op_family::unary;
         case op::add:
         case op::subtract:
         case op::multiply:
@@ -218,7 +222,28 @@ enum class indexing : std::uint8_t {
     range,       ///< By the item's global ids; no operands.
 };
 
-enum class space : std::uint8_t { global, local, constant, private_ };
+enum class check_origin : std::uint8_t {
+    users,
+    implied,  ///< By an access to what an optional or a variant holds. Like an index's, it may go if that does.
+};
+
+/// An element of an `image` is four lanes. It is only loaded or stored, as a whole.
+enum class space : std::uint8_t { global, local, constant, private_, image };
+
+/// One of OpenCL's samplers.
+struct sampling {
+    enum class addressing : std::uint8_t { clamp_to_edge, clamp, repeat, mirrored_repeat };
+    addressing past_edges = addressing::clamp_to_edge;
+    bool linear = false;
+    bool normalized = false;
+
+    [[nodiscard]] constexpr std::uint8_t packed() const {
+        return static_cast<std::uint8_t>(static_cast<int>(past_edges) << 2 | (linear ? 2 : 0) | (normalized ? 1 : 0));
+    }
+    static constexpr sampling unpacked(std::uint8_t bits) {
+        return {static_cast<addressing>(bits >> 2), (bits & 2) != 0, (bits & 1) != 0};
+    }
+};
 
 enum class atomic_op : std::uint8_t { add, sub, min, max, and_, or_, xor_, exchange, compare_exchange, load, store };
 

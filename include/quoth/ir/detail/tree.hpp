@@ -77,14 +77,15 @@ struct memory {
     bool of_function = false;  ///< A device function's parameter or private array. All others are the kernel's.
     int base = none;
     std::vector<std::int64_t> extents{};
-    std::vector<std::byte> contents{};  ///< Of a constant array.
+    std::vector<std::byte> contents{};  ///< Of a constant array, with zeros for padding.
 
     [[nodiscard]] std::int64_t fixed_size() const;
 };
 
 struct parameter {
     std::string name;
-    id node = none;  ///< A `parameter`, `reference` or `array` leaf.
+    id node = none;          ///< A `parameter`, `reference` or `array` leaf.
+    std::string position{};  ///< Of a kernel's, among the lambda's parameters: "2", or "1, member 3" in a bundle.
 };
 
 struct function {
