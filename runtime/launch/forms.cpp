@@ -153,10 +153,7 @@ form_chooser::tiling form_chooser::tiling_for(const range_spec& range, std::size
     const bool is_one_aligned_row = (flat || range.rank == 1) && !form.sliced && !form.shifted && !form.based;
     if (facts_.packable && form.disjoint && is_one_aligned_row)
         return {widening::packed, group, gpu_width, flat, items, row};
-    int width = gpu_width;
-    if (follows_sizes_ && facts_.widest_by_range >= wide_gpu_element)
-        width = facts_.read_by_range == wide_gpu_element ? 2 : 1;
-    return {widening::strided, group, width, flat, items, row};
+    return {widening::strided, group, gpu_width, flat, items, row};
 }
 
 bool form_chooser::pays(const tiling& tiles, int rank) const {
@@ -165,7 +162,9 @@ bool form_chooser::pays(const tiling& tiles, int rank) const {
     if (device_.is_cpu) return tiles.items >= worth_specialising && tiles.row >= shortest_cpu_row;
     const bool fills_cores = tiles.items >= fewest_tiles_per_core * tiles.tile() * device_.described.cores;
     const bool fills_tiles = tiles.row % tiles.tile() == 0 || tiles.row >= fewest_tiles_in_uneven_row * tiles.tile();
-    return fills_cores && fills_tiles && tiles.width > 1;
+    const bool has_few_bytes = facts_.widest_by_range < wide_gpu_element ||
+                               (facts_.widest_by_range == wide_gpu_element && facts_.read_by_range == wide_gpu_element);
+    return fills_cores && fills_tiles && has_few_bytes;
 }
 
 // Drivers count groups in 32 bits.
