@@ -1,6 +1,9 @@
 #include "codegen/print/declarations.hpp"
 
 #include "codegen/lower/helpers.hpp"
+#include "codegen/print/padding.hpp"
+
+#include <quoth/codegen/detail/codegen.hpp>
 
 #include <fmt/format.h>
 
@@ -49,10 +52,25 @@ const type_declarations::declared& type_declarations::declare(ir::type_ref type)
     declared made{names_.claim(type->name)};
     name_table members;
     for (const ir::field& each : type->fields) made.fields.push_back(members.claim(each.name));
-    made.leading = members.claim("before");
-    made.padding = members.claim("padding");
+    for (std::size_t i = 0; i < type->fields.size(); ++i)
+        made.gaps.push_back(follows_padding(type, i) ? members.claim("padding") : "");
+    made.gaps.push_back(members.claim("padding"));
     order_.push_back(type);
     return declared_.emplace(type, std::move(made)).first->second;
+}
+
+// Imported source that names the struct may initialise it by position.
+bool type_declarations::declares_all_padding(ir::type_ref record) const {
+    if (!device_.quirks.moves_padding_in_copies || !has_movable_padding(record)) return false;
+    return std::ranges::none_of(program_.functions, [name = identifier(record->name)](const ir::function& f) {
+        return f.imported.find(name) != std::string::npos;
+    });
+}
+
+// An empty base class may put a gap before the first member, which no alignment can stand for.
+bool type_declarations::follows_padding(ir::type_ref whole, std::size_t index) const {
+    const std::size_t gap = gap_before(whole, index);
+    return gap != 0 && (gap == whole->offset_of(index) || declares_all_padding(whole));
 }
 
 std::string type_declarations::member_type(ir::type_ref type) const {
@@ -65,10 +83,15 @@ std::string type_declarations::member_type(ir::type_ref type) const {
 std::string type_declarations::record_source(ir::type_ref type, std::size_t align) const {
     const declared& names = declared_.at(type);
     const bool packed = ir::is_packed(type);
-    std::size_t end = ir::leading_padding(type), natural_align = 1;
-    std::string members = end != 0 ? fmt::format("    uchar {}[{}];\n", names.leading, end) : "";
+    std::size_t end = 0, natural_align = 1;
+    std::string members;
+    const auto pad = [&](const std::string& name, std::size_t up_to) {
+        members += fmt::format("    uchar {}[{}];\n", name, up_to - end);
+        end = up_to;
+    };
     for (const std::size_t i : ir::parts_by_offset(type)) {
         const ir::field& each = type->fields[i];
+        if (follows_padding(type, i)) pad(names.gaps[i], each.offset);
         std::size_t placed = packed ? 1 : each.type->align;
         const bool moved = round_up(end, placed) != each.offset;
         while (round_up(end, placed) < each.offset) placed *= 2;
@@ -77,8 +100,8 @@ std::string type_declarations::record_source(ir::type_ref type, std::size_t alig
         end = each.offset + each.type->size;
         natural_align = std::max(natural_align, placed);
     }
-    if (device_.quirks.omits_tail_padding && end < type->size)
-        members += fmt::format("    uchar {}[{}];\n", names.padding, type->size - end);
+    if ((device_.quirks.omits_tail_padding || declares_all_padding(type)) && end < type->size)
+        pad(names.gaps.back(), type->size);
     std::string attributes = packed ? "packed" : "";
     if (align > natural_align) attributes += fmt::format("{}aligned({})", packed ? ", " : "", align);
     return fmt::format("typedef struct {}{{\n{}}} {};\n\n",

@@ -192,13 +192,14 @@ expression_printer::fragment expression_printer::reinterpretation(const ir::node
 
 expression_printer::fragment expression_printer::composition(const ir::node& n) {
     const std::string name = context_.types.value_name(n.type);
-    std::string parts = ir::leading_padding(n.type) != 0 ? "{0}" : "";
+    std::string parts;
     if (n.type->is_overlay())
         return {
             fmt::format("({}){{.{} = {}}}", name, context_.types.field_name(n.type, n.part()), (*this)(n.operands[0])),
             binding_power::prefix};
     for (const std::size_t i : ir::parts_by_offset(n.type))
-        parts += (parts.empty() ? "" : ", ") + (*this)(n.operands[i]);
+        parts += fmt::format("{}{}{}", parts.empty() ? "" : ", ",
+                             context_.types.follows_padding(n.type, i) ? "{0}, " : "", (*this)(n.operands[i]));
     const char* pattern = n.type->is_vector()                    ? "({})({})"
                           : n.type->kind == ir::type_kind::array ? "({}){{{{{}}}}}"
                                                                  : "({}){{{}}}";

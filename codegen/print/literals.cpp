@@ -49,17 +49,10 @@ std::string literal(ir::type_ref type, std::uint64_t bits, bool constant_express
 
 std::string scalar_literal(ir::type_ref type, std::uint64_t bits) { return literal(type, bits, false); }
 
-std::string initialiser(ir::type_ref type, const std::byte* bytes) {
-    if (type->is_scalar()) {
-        std::uint64_t bits = 0;
-        std::memcpy(&bits, bytes, type->size);
-        return literal(type, bits, true);
-    }
-    std::string parts = ir::leading_padding(type) != 0 ? "{0}" : "";
-    for (const std::size_t i : ir::parts_by_offset(type))
-        parts += (parts.empty() ? "" : ", ") + initialiser(type->part(i), bytes + type->offset_of(i));
-    if (type->is_vector()) return fmt::format("({})({})", type->name, parts);
-    return type->kind == ir::type_kind::array ? "{{" + parts + "}}" : "{" + parts + "}";
+std::string constant_expression(ir::type_ref scalar, const std::byte* bytes) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, bytes, scalar->size);
+    return literal(scalar, bits, true);
 }
 
 std::string string_literal(std::string_view text) {

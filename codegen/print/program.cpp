@@ -23,7 +23,7 @@ public:
           device_(device),
           form_(form),
           plan_(tree_),
-          types_(names_, device),
+          types_(names_, device, tree_),
           context_{tree_,
                    plan_,
                    names_,

@@ -161,10 +161,6 @@ std::vector<std::size_t> parts_by_offset(type_ref whole) {
     return order;
 }
 
-std::size_t leading_padding(type_ref whole) {
-    return whole->fields.empty() ? 0 : std::ranges::min_element(whole->fields, {}, &field::offset)->offset;
-}
-
 bool is_packed(type_ref record) {
     return std::ranges::any_of(record->fields, [&](const field& each) {
         return each.offset % each.type->align != 0 || each.type->align > record->align;

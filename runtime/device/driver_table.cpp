@@ -67,6 +67,7 @@ struct quirk_row {
 constexpr quirk_row quirk_rows[] = {
     // Seen in NVIDIA's driver 580.
     {nvidia, &driver_quirks::misplaces_triples},              // What follows a constant `float3` is shifted.
+    {nvidia, &driver_quirks::moves_padding_in_copies},        // So does libnvvm 13.0, unless the padding is members.
     {nvidia, &driver_quirks::understates_group_limit},        // It says 256, runs more, and refuses too many cleanly.
     {nvidia, &driver_quirks::hangs_on_far_fills},             // It hangs, or loses the context.
     {nvidia, &driver_quirks::ignores_line_directives},        // The lines of the preamble count too.

@@ -15,7 +15,7 @@ using codegen::widening;
 constexpr std::size_t worth_specialising = 4096;
 /// Four loads in flight for each item fill an H100's memory bus; more gain nothing.
 constexpr int gpu_width = 4, gpu_group = 256;
-/// So do two elements of this size, from one array or from two. More only crowd the registers and the cache.
+/// So do two elements of this size or one larger, and several of those only crowd the registers and the cache.
 constexpr std::size_t wide_gpu_element = 16;
 /// A GPU must still have several groups for each of its cores.
 constexpr std::size_t fewest_tiles_per_core = 2;

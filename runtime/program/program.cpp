@@ -69,7 +69,7 @@ program load(const std::shared_ptr<provider_state>& on, const std::string& name,
 }  // namespace detail
 
 std::string define::literal(detail::ir::type_ref type, const void* bytes) {
-    const std::string text = detail::codegen::initialiser(type, static_cast<const std::byte*>(bytes));
+    const std::string text = detail::codegen::constant_expression(type, static_cast<const std::byte*>(bytes));
     return text.starts_with('-') ? "(" + text + ")" : text;
 }
 

@@ -2,6 +2,8 @@
 #include "shim.hpp"
 #include "workspace.hpp"
 
+#include <quoth/codegen/detail/codegen.hpp>
+
 TEST_CASE("a GPU wins wherever it is listed, and each order sorts by its own measure") {
     CHECK(workspace()
               .child({"POCL_DEVICES=pthread pthread pthread", "QUOTH_DEVICE="},
@@ -145,4 +147,43 @@ TEST_CASE("the library makes no user events, which hang Oclgrind") {
     });
     CHECK(host[0] == 2);
     CHECK(!calls.contains("clCreateUserEvent"));
+}
+
+/// As a struct of their own, `list` to `small` would have the same size, and their padding elsewhere.
+struct shifting {
+    std::int64_t first;
+    int touched;
+    std::array<int, 2> list;
+    int2 lanes;
+    std::int16_t small;
+    int also_touched;
+    bool operator==(const shifting&) const = default;
+};
+QUOTH_STRUCT(shifting, first, touched, list, lanes, small, also_touched);
+
+TEST_CASE("a copy of a padded struct keeps every member, also with its padding declared") {
+    const shifting start{1, 2, {3, 4}, {-5, -6}, -7, 8};
+    const auto quoted = quote("copies", [&](_1D, array<shifting> a) {
+        var<shifting> x = a[0];
+        x.touched *= x.touched, x.also_touched *= x.also_touched;
+        a[1] = x;
+        a[2] = make<shifting>(x.first, x.touched, x.list, x.lanes, x.small, 64);
+        a[3] = constant_array<shifting>{shifting{}, start}[x.first];
+    });
+    const shifting squared{1, 4, {3, 4}, {-5, -6}, -7, 64};
+    const std::vector wanted{start, squared, squared, start};
+    const provider p = default_provider();
+    std::vector<shifting> got{start, {}, {}, {}};
+    p.compile(quoted).kernel(_1D(1), got);
+    CHECK(got == wanted);
+
+    const detail::codegen::target affected{.quirks = {.moves_padding_in_copies = true}};
+    const std::string source = detail::codegen::generate(*quoted.kernel(), affected).source;
+    says(source, {"list;\n    uchar padding[4];\n    int2 lanes;\n    short small;\n    uchar padding_2[2];"});
+    got = {start, {}, {}, {}};
+    p.load_source(source).kernel<_1D, array<shifting>>("copies").kernel(_1D(1), got);
+    CHECK(got == wanted);
+
+    const auto plain = quote([](_1D, array<std::pair<char, std::int64_t>> a) { a[1] = a[0]; });
+    CHECK(!has(detail::codegen::generate(*plain.kernel(), affected).source, "padding"));
 }

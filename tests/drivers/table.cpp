@@ -95,6 +95,7 @@ TEST_CASE("PoCL has its barriers lifted in every version, and more worked round 
 TEST_CASE("a quirk stays with the driver that has the fault") {
     driver_quirks nvidia;
     nvidia.misplaces_triples = true;
+    nvidia.moves_padding_in_copies = true;
     nvidia.understates_group_limit = true;
     nvidia.hangs_on_far_fills = true;
     nvidia.ignores_line_directives = true;

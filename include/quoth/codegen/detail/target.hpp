@@ -9,7 +9,9 @@ namespace quoth::detail::codegen {
 struct compiler_quirks {
     bool misplaces_triples = false;       ///< Constant data lacks the unused fourth lane of a 3-vector.
     bool converts_halves_slowly = false;  ///< `vload_half` and `vstore_half` are calls, or do not vectorise.
-    bool saturates_nan = false;           ///< A saturating conversion takes NaN to a limit, where OpenCL has 0.
+    /// A copy of a struct loses bytes: a run of its members is laid out anew, and that layout's padding is skipped.
+    bool moves_padding_in_copies = false;
+    bool saturates_nan = false;  ///< A saturating conversion takes NaN to a limit, where OpenCL has 0.
 
     /// A write is lost if only a struct's copy or an atomic reads it before the next write, unless it is volatile.
     bool drops_overwritten_stores = false;

@@ -109,9 +109,6 @@ type_ref common_type(type_ref a, type_ref b);
 /// The indices of the parts of `whole`, in the order in which they lie in memory.
 std::vector<std::size_t> parts_by_offset(type_ref whole);
 
-/// The bytes before the first part, which an empty base class may take.
-std::size_t leading_padding(type_ref whole);
-
 /// Whether a member of the struct may lie off its own alignment.
 bool is_packed(type_ref record);
 
