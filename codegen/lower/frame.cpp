@@ -132,8 +132,9 @@ private:
                 name_id(last_, counter);
             body_();
         });
-        const bool is_short =
-            form_.widening == widening::blocked && out_.built.nodes.size() - nodes_before <= longest_short_body;
+        // Structs of an odd size take registers of their own to be shuffled into vectors.
+        const bool is_short = !inputs_.has_odd_elements() && form_.widening == widening::blocked &&
+                              out_.built.nodes.size() - nodes_before <= longest_short_body;
         out_.add({.kind = op::count_loop,
                   .detail = ir::detail_of(ir::stepping::cannot_overflow),
                   .attribute = ir::attribute::unrolling(is_short ? ir::unroll_vectors : ir::unroll_by_driver),

@@ -3,6 +3,7 @@
 #include <quoth/codegen/detail/codegen.hpp>
 #include <quoth/ir/detail/builder.hpp>
 
+#include <bit>
 #include <map>
 
 namespace quoth::detail::codegen {
@@ -44,6 +45,8 @@ public:
     [[nodiscard]] ir::type_ref size_type() const { return form_.wide ? ir::long_type() : ir::int_type(); }
     [[nodiscard]] ir::type_ref id_type(int dimension) const;
     [[nodiscard]] bool asks_inside() const { return kernel_.facts.asks_inside; }
+    /// Whether the largest `a[r]` has a size that is no power of two.
+    [[nodiscard]] bool has_odd_elements() const { return std::popcount(kernel_.facts.widest_by_range) > 1; }
     /// The dimensions of the launch, which are fewer than the range's if it is flat.
     [[nodiscard]] int rank() const { return form_.flat ? 1 : kernel_.tree.rank; }
     /// A call such as `get_global_id`, for a row-major dimension.

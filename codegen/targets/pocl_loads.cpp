@@ -66,13 +66,12 @@ private:
     /// in place of its loads, but misses one where two feed the same operation. So each read writes the value back.
     const char* private_reader() {
         shared_reader();
-        return kernel_.helpers.use("read_private",
-                                   "#define read_private(p) ({ \\\n"
-                                   "    __auto_type __at = (p); \\\n"
-                                   "    __auto_type __held = read_once(__at); \\\n"
-                                   "    *(volatile __typeof__(__held)*)__at = __held; \\\n"
-                                   "    __held; \\\n"
-                                   "})\n");
+        return kernel_.helpers.use("read_private", "#define read_private(p) ({ \\\n"
+                                                   "    __auto_type __at = (p); \\\n"
+                                                   "    __auto_type __held = read_once(__at); \\\n"
+                                                   "    *(volatile __typeof__(__held)*)__at = __held; \\\n"
+                                                   "    __held; \\\n"
+                                                   "})\n");
     }
 
     lowered_kernel& kernel_;
