@@ -93,11 +93,12 @@ struct host_scene {
         colour sum{};
         for (const int row : {static_cast<int>(y), static_cast<int>(y) + 1})
             for (const int col : {static_cast<int>(x), static_cast<int>(x) + 1}) {
-                const uchar4 p =
-                    pattern.pixels[static_cast<std::size_t>(row % pattern.rows * pattern.cols + col % pattern.cols)];
+                const int index = row % pattern.rows * pattern.cols + col % pattern.cols;
+                const uchar4 p = pattern.pixels[static_cast<std::size_t>(index)];
                 const float weight =
                     (1 - std::abs(y - static_cast<float>(row))) * (1 - std::abs(x - static_cast<float>(col)));
-                sum = sum + weight / 255 * colour{1.0F * p.x, 1.0F * p.y, 1.0F * p.z};
+                sum = sum +
+                      weight / 255 * colour{static_cast<float>(p.x), static_cast<float>(p.y), static_cast<float>(p.z)};
             }
         return sum;
     }

@@ -12,8 +12,8 @@ std::vector<Small> converted(const ints& values) {
 
 template <class Small>
 std::vector<std::uint16_t> bits_of(const std::vector<Small>& values) {
-    std::vector<std::uint16_t> bits;
-    for (const Small each : values) bits.push_back(std::bit_cast<std::uint16_t>(each));
+    std::vector<std::uint16_t> bits(values.size());
+    std::ranges::transform(values, bits.begin(), [](Small each) { return std::bit_cast<std::uint16_t>(each); });
     return bits;
 }
 

@@ -162,7 +162,7 @@ TEST_CASE("on a GPU, an item takes small elements as a vector, wherever that is 
             floats sum(n), wanted_sum;
             for (std::size_t i = 0; i < n; ++i) {
                 a.emplace_back(i % 1999), b.push_back(static_cast<std::uint8_t>(i % 251));
-                wanted_sum.push_back(a[i] + b[i]), wanted_rounded.emplace_back(a[i] * 3);
+                wanted_sum.push_back(a[i] + static_cast<float>(b[i])), wanted_rounded.emplace_back(a[i] * 3);
                 wanted_b.push_back(static_cast<std::uint8_t>(b[i] + b[i] % 2));
             }
             wanted_rounded.emplace_back(-1);

@@ -69,7 +69,7 @@ private:
 /// The same bits, or both NaN.
 template <class Real>
 bool identical(Real a, Real b) {
-    return std::isnan(+a) ? std::isnan(+b) : std::memcmp(&a, &b, sizeof a) == 0;
+    return std::isnan(+a) ? std::isnan(+b) : a == b && std::signbit(+a) == std::signbit(+b);
 }
 
 template <class Real>

@@ -76,7 +76,7 @@ void list_for_variant(std::vector<operation>& all) {
             const choice held = m.place<record>(x[0]).which;
             if (const auto* inner = std::get_if<inner_record>(&held)) return m.value<float>(x[1]) + inner->f32;
             if (const auto* maybe = std::get_if<std::optional<half>>(&held)) return maybe->value_or(2);
-            return static_cast<std::int8_t>(held.index() == 0 ? std::get<0>(held) : std::get<3>(held) >> 40);
+            return held.index() == 0 ? std::get<0>(held) : static_cast<std::int8_t>(std::get<3>(held) >> 40);
         },
         [](traced& m, const node* x) {
             return match(

@@ -31,14 +31,12 @@ consteval bool takes_members(std::index_sequence<I...>) {
 /// The most initialisers that the aggregate takes; 0 if there is no such number up to one past the limit.
 template <class T, std::size_t N = 1, std::size_t Found = 0>
 consteval std::size_t member_count() {
-    if constexpr (N > most_members + 1)
-        return Found;
-    else if constexpr (takes_members<T, any_member>(std::make_index_sequence<N>{}))
-        return member_count<T, N + 1, N>();
-    else if constexpr (Found != 0)
-        return Found;
+    constexpr bool takes = takes_members<T, any_member>(std::make_index_sequence<N>{});
+    constexpr std::size_t most = takes ? N : Found;
+    if constexpr (N > most_members || (!takes && Found != 0))
+        return most;
     else
-        return member_count<T, N + 1, 0>();
+        return member_count<T, N + 1, most>();
 }
 
 /// A member of a `Whole&&`, as `std::get` would give it.

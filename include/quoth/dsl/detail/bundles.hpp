@@ -25,12 +25,13 @@ struct parameter_member {
 template <class T>
 consteval bool is_bundle() {
     // No parameter type is trivially copyable.
-    if constexpr (std::is_trivially_copyable_v<T>)
+    if constexpr (std::is_trivially_copyable_v<T>) {
         return false;
-    else if constexpr (constexpr std::size_t count = member_count<T>(); count == 0 || count > most_members)
-        return false;
-    else
-        return takes_members<T, parameter_member>(std::make_index_sequence<count>{});
+    } else {
+        constexpr std::size_t count = member_count<T>();
+        return count != 0 && count <= most_members &&
+               takes_members<T, parameter_member>(std::make_index_sequence<count>{});
+    }
 }
 
 template <class Bundle, std::size_t I>
