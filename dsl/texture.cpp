@@ -19,20 +19,6 @@ id channels_of(recorder& into, id texel, ir::type_ref seen) {
         seen);
 }
 
-/// OpenCL has no mirror about the centres of the outer pixels, and repeats only with normalized coordinates.
-ir::sampling sampling_for(const sampler& how) {
-    using enum ir::sampling::addressing;
-    const bool linear = how.filter == filter::linear;
-    switch (how.edge) {
-        case edge::zero: return {clamp, linear, how.normalized};
-        case edge::wrap: return {repeat, linear, true};
-        case edge::symmetric: return {mirrored_repeat, linear, true};
-        case edge::mirror: return {clamp_to_edge, linear, false};
-        case edge::clamp: break;
-    }
-    return {clamp_to_edge, linear, how.normalized};
-}
-
 /// A coordinate as OpenCL wants it, where a pixel's centre is half way across it.
 id driver_coordinate(recorder& into, id given, id extent, const sampler& how) {
     const ir::type_ref real = ir::floating_type(4);

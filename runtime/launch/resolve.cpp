@@ -52,16 +52,13 @@ std::uint64_t number_bits(const kernel_state& kernel, std::size_t i, const argum
 }
 
 std::uint64_t sampler_bits(const kernel_state& kernel, std::size_t i, const sampler& how, location where) {
-    using enum ir::sampling::addressing;
-    const bool repeats = how.edge == edge::wrap || how.edge == edge::symmetric;
+    const ir::sampling nearest = sampling_for(how);
     if (how.edge == edge::mirror)
         kernel.refuse(i, "OpenCL has no sampler for edge::mirror", where, "Its mirrored repeat is edge::symmetric.");
-    if (repeats && !how.normalized)
+    if (nearest.normalized != how.normalized)
         kernel.refuse(i, "OpenCL's samplers repeat only with normalized coordinates", where,
                       "Set .normalized, or use edge::clamp.");
-    const auto past_edges = repeats ? (how.edge == edge::wrap ? repeat : mirrored_repeat)
-                                    : (how.edge == edge::zero ? clamp : clamp_to_edge);
-    return ir::sampling{past_edges, how.filter == filter::linear, how.normalized}.packed();
+    return nearest.packed();
 }
 
 /// OpenCL leaves undefined what is read from an image that the same launch writes.

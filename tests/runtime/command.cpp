@@ -86,6 +86,15 @@ TEST_CASE("a bound header compiles whatever its names are, and bind says what it
     CHECK(w.run({QUOTH_COMPILER, "-std=c++20", "-fsyntax-only", "-I", QUOTH_HEADERS, "use.cpp"}).succeeded().empty());
 }
 
+TEST_CASE("quoth bind gives an atomic type the number that it holds") {
+    const workspace w;
+    w.save("count.cl", "kernel void count(global atomic_int* a, global atomic_uint* b) {}");
+    const std::string newer = "--flags=-cl-std=CL3.0";
+    if (w.run({QUOTH_COMMAND, "check", newer, "count.cl"}).status != 0)
+        return report_skipped("the driver has no OpenCL C 3.0");
+    says(w.run({QUOTH_COMMAND, "bind", newer, "count.cl"}).succeeded(), {"= std::int32_t", "= std::uint32_t"});
+}
+
 TEST_CASE("the command fails with a reason") {
     const workspace w;
     w.save("bad.cl", "kernel void k() {\n    oops;\n}\n");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <quoth/dsl/types.hpp>
+#include <quoth/ir/detail/op.hpp>
 
 namespace quoth {
 
@@ -33,6 +34,21 @@ struct sampler {
 };
 
 namespace detail {
+
+/// The nearest of OpenCL's samplers. None mirrors about the centres of the outer pixels, and they repeat only with
+/// normalized coordinates.
+constexpr ir::sampling sampling_for(const sampler& how) {
+    using enum ir::sampling::addressing;
+    const bool linear = how.filter == filter::linear;
+    switch (how.edge) {
+        case edge::zero: return {clamp, linear, how.normalized};
+        case edge::wrap: return {repeat, linear, true};
+        case edge::symmetric: return {mirrored_repeat, linear, true};
+        case edge::mirror: return {clamp_to_edge, linear, false};
+        case edge::clamp: break;
+    }
+    return {clamp_to_edge, linear, how.normalized};
+}
 
 template <class Pixel>
 struct pixel_traits {
