@@ -74,6 +74,11 @@ ref record_composition(ir::type_ref type, std::span<const operand> parts) {
     return into.value(into.compose(type, std::move(values)));
 }
 
+ref record_name(const char* name, const operand& value) {
+    recorder& into = recorder::active();
+    return into.value(into.named(name, into.read(value)));
+}
+
 ref record_zero(ir::type_ref type) {
     recorder& into = recorder::active();
     return into.value(into.zero(type));

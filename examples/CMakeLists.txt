@@ -7,7 +7,8 @@ quoth_warnings(demo)
 add_library(example_header OBJECT support/precompiled.cpp)
 target_link_libraries(example_header PUBLIC quoth::quoth fmt::fmt)
 target_compile_options(example_header PUBLIC -O0)
-target_precompile_headers(example_header PRIVATE <quoth/algorithm.hpp> <fmt/format.h> <iostream> <random> <variant>)
+target_precompile_headers(example_header PRIVATE <quoth/algorithm.hpp> <quoth/arrays.hpp> <fmt/format.h> <iostream>
+    <random> <variant>)
 quoth_warnings(example_header)
 
 # quoth_example(name library...) makes the program `name` from name.cpp.
@@ -46,7 +47,7 @@ set_source_files_properties(support/terminal.cpp PROPERTIES COMPILE_OPTIONS -O0)
 quoth_warnings(example_support)
 
 foreach(name
-        image_blend image_adjust image_blur image_gradient image_noise
+        image_blend image_adjust image_blur image_gradient image_noise kmeans
         mandelbrot julia path_tracer
         black_scholes mersenne_twister monte_carlo_pi spectrum conjugate_gradients
         prefix_sum tiled_transpose tiled_matmul bitonic_sort radix2_fft

@@ -2,7 +2,7 @@
 #include "pixels.hpp"
 #include "support/support.hpp"
 
-#include <quoth/algorithm/reduce.hpp>
+#include <quoth/arrays.hpp>
 
 #include <fmt/format.h>
 
@@ -32,8 +32,7 @@ void blend(_2D r, val<float> weight, array<const uchar4, 2> a, array<const uchar
 
 /// From 0 to 255.
 double mean_brightness(const buffer<uchar4, 2>& picture) {
-    const auto total = reduce(mapped(luma, picture), std::int64_t{0});
-    return static_cast<double>(total) / 1000 / static_cast<double>(picture.size());
+    return static_cast<double>(sum(elementwise(luma, picture)).value()) / 1000 / static_cast<double>(picture.size());
 }
 
 }  // namespace

@@ -1,8 +1,7 @@
 // A signal's spectrum: a Hann window, an FFT of any length, the strongest tones, and a plot.
 #include "support/support.hpp"
 
-#include <quoth/algorithm/fft.hpp>
-#include <quoth/algorithm/transform.hpp>
+#include <quoth/arrays.hpp>
 
 #include <fmt/format.h>
 
@@ -14,8 +13,6 @@ using namespace quoth;
 using namespace example;
 
 namespace {
-
-using complex = std::complex<float>;
 
 /// One second of an A major chord, with some hiss.
 std::vector<double> chord(int rate) {
@@ -56,15 +53,10 @@ int main(int argc, char** argv) try {
     if (n < 2) throw std::invalid_argument(fmt::format("\"{}\" has {} samples.\nPass at least 2.", input, n));
 
     const provider p;
-    const auto windowed = [n](val<float> sample, val<float> k) {
-        return make<complex>(sample * (1 - cospi(2 * k / n)) / n, 0);
-    };
-    const auto signal = p.alloc<complex>(n), lines = p.alloc<complex>(n);
-    copy(mapped(windowed, p.upload(std::vector<float>(samples.begin(), samples.end())), iota<float>(p, n)), signal);
-    fft(signal, lines);
-    // The upper half mirrors the lower, and holds half of each tone.
-    const auto amplitudes = p.alloc<float>(n / 2 + 1);
-    transform(lines.slice(0, amplitudes.size()), amplitudes, [](val<complex> line) { return 2 * abs(line); });
+    const auto signal = p.upload(std::vector<float>(samples.begin(), samples.end()));
+    const auto window = (1 - cospi(2 * iota<float>(p, n) / n)) / n;
+    // The frequencies that rfft leaves out hold the other half of each tone.
+    const buffer amplitudes = 2 * abs(rfft(signal * window));
 
     const std::vector<float> found = amplitudes.to_host();
     std::vector<std::pair<float, double>> peaks;

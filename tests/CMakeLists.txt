@@ -86,6 +86,16 @@ quoth_warnings(skip_probe)
 add_test(NAME support.skip_statuses
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/support/skip_statuses.sh $<TARGET_FILE:skip_probe> ${QUOTH_SKIPPED_STATUS})
 
-foreach(folder language runtime drivers algorithm package examples manual bench)
+# The system's own Python comes first, since that is the one that its NumPy is for.
+find_program(QUOTH_NUMPY_PYTHON python3 HINTS /usr/bin DOC "A Python that has NumPy")
+execute_process(COMMAND ${QUOTH_NUMPY_PYTHON} -c "import numpy" RESULT_VARIABLE numpy_status ERROR_QUIET)
+string(COMPARE EQUAL "${numpy_status}" 0 QUOTH_HAS_NUMPY)
+
+# quoth_thorough(test) leaves a slow test to `./dev test --all`, or to a run that names it.
+function(quoth_thorough test)
+    set_tests_properties(${test} PROPERTIES LABELS thorough)
+endfunction()
+
+foreach(folder language runtime drivers algorithm arrays package examples manual bench)
     add_subdirectory(${folder})
 endforeach()

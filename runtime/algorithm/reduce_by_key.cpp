@@ -183,7 +183,7 @@ std::size_t reduce_by_key(const any_view& keys, const any_view& values, const ty
         work.separate(in, keys_out);
         work.separate(in, values_out);
     }
-    work.separate(view_of(keys_out), values_out);
+    work.separate(keys_out, values_out);
     work.require_value_for_each_key(keys.size(), values.size());
     const std::size_t room = std::min(keys_out.size(), values_out.size());
     if (room < keys.size())

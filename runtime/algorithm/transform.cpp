@@ -23,7 +23,7 @@ event copy(const char* name, const any_view& in, const typed_buffer& out, const 
 
 event copy(const any_region& from, const any_region& to, const call_site& site) {
     job work("copy", from.whole.owner(site.where), site);
-    work.accept(to.whole);
+    work.claim(to.whole);
     work.match(from.shape, to.shape);
     work.copy(from, to);
     return work.finish();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/device/driver.hpp"
+#include "runtime/device/memory_watch.hpp"
 
 #include <quoth/runtime/provider.hpp>
 
@@ -50,8 +51,11 @@ private:
     std::uint64_t clock_ = 0;
 };
 
-/// A block of scratch memory is kept for one of these.
-enum class scratch_use { plain, status, result };
+/// A block of scratch memory is kept for one of these. A spare one becomes a buffer of just its size.
+enum class scratch_use { plain, status, result, spare };
+
+/// Blocks beyond these many are freed, oldest first.
+inline constexpr std::size_t most_scratch_blocks = 32;
 
 /// Device memory that an algorithm has used and may use again.
 struct scratch_block {
@@ -102,6 +106,12 @@ struct allocation {
     std::size_t parent_offset = 0;
     std::atomic<bool> released = false;
     std::optional<std::list<memory_usage::entry>::iterator> registered;
+
+    std::shared_ptr<memory_watch> watch = std::make_shared<memory_watch>();
+    bool recycled = false;  ///< Its memory becomes a spare block after its last handle.
+    /// The user has no handle on it, and so cannot know to wait for the default queue, which fills it.
+    std::atomic<bool> is_intermediate = false;
+    std::unique_ptr<const staging> stands_for;
 };
 
 struct provider_state {
@@ -130,11 +140,15 @@ struct provider_state {
     capabilities planned_for = device.can;
     cl::Context context;
     std::shared_ptr<queue_state> queue;
+    /// The operations from which an array expression gets a kernel that is shaped by its sizes.
+    double large_work = 1 << 18;
     bool fallback = false;
 
     recent_map<std::shared_ptr<const built_program>> programs{256};
     recent_map<std::shared_ptr<kernel_state>> algorithms{256};
+    recent_map<std::shared_ptr<const void>> array_plans{512};
     std::atomic<int> log_count = 0;
+    std::recursive_mutex graph_lock;  ///< Guards the graphs of its array expressions. It is taken before `lock`.
 
     std::mutex lock;  ///< Guards all below.
     cl::CommandQueue service;
@@ -143,7 +157,8 @@ struct provider_state {
     std::list<memory_usage::entry> registry;
     std::size_t registered_bytes = 0;
     std::vector<scratch_block> scratch;
-    std::unordered_map<std::uint8_t, cl::Sampler> samplers;  ///< By their packed `ir::sampling`.
+    std::unordered_map<cl_mem, std::weak_ptr<memory_watch>> shared_watches;  ///< Of what foreign code also has.
+    std::unordered_map<std::uint8_t, cl::Sampler> samplers;                  ///< By their packed `ir::sampling`.
     std::vector<std::shared_ptr<command_log>> logs;
     struct retired {
         std::vector<cl::Event> after;
@@ -167,5 +182,8 @@ allocation& usable(const any_buffer& buffer, location where);
 /// Enters `native` in the provider's registry.
 std::shared_ptr<allocation> register_memory(const std::shared_ptr<provider_state>& owner, cl::Buffer native,
                                             std::size_t bytes, location where);
+/// A `recycled` allocation, from a spare block if there is one. Only the default queue may be the first to use it.
+std::shared_ptr<allocation> recycled_memory(const std::shared_ptr<provider_state>& owner, std::size_t bytes,
+                                            location where);
 
 }  // namespace quoth::detail

@@ -95,7 +95,7 @@ variant form_chooser::choose(launch_plan& plan, bool group_given, std::size_t mo
     variant form = general();
     if (range.padded) form.surplus = surplus::run;
     form.shifted = range.offset != std::array<std::int64_t, 3>{};
-    form.sliced = arrays.sliced || !follows_sizes_;
+    form.sliced = arrays.sliced || (!follows_sizes_ && !facts_.packable);
     form.based = arrays.based;
     form.wide = arrays.wide || has_wide_ids(range) || largest > largest_narrow_count;
     form.partial_subgroups = has_partial_subgroups(items_in(range.group, range.rank));

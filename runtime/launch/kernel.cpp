@@ -1,6 +1,7 @@
 // The public handles of a kernel, and prepared launches.
 #include "runtime/launch/host_arrays.hpp"
 #include "runtime/launch/resolve.hpp"
+#include "runtime/launch/staged_arrays.hpp"
 
 #include <fmt/format.h>
 
@@ -45,6 +46,17 @@ void kernel_state::refuse(std::size_t argument, std::string_view what, location 
          where, remedy);
 }
 
+launch_plan kernel_state::recalled_plan(const range_spec& range, const resolved_list& arguments, location where) {
+    launch_plan found;
+    if (last_plan.recall(range, arguments, found)) {
+        latest.store(found.program, std::memory_order_release);
+    } else {
+        found = plan(range, arguments, where);
+        last_plan.keep(range, arguments, found);
+    }
+    return found;
+}
+
 void kernel_state::run(submission& commands, const launch_plan& plan, const resolved_list& arguments) const {
     if (plan.program == nullptr) return;
     if (plan.needs_staging) return run_staged(commands, plan, arguments);
@@ -66,19 +78,21 @@ bool launch_once(kernel_state& kernel, submission& commands, const range_spec& r
                  host_arrays& hosts) {
     resolved_launch call(kernel, range, given, commands.where);
     if (call.uses_host) hosts.arrange(kernel, given, call.arguments, commands.where);
-    launch_plan plan;
-    if (kernel.last_plan.recall(call.range, call.arguments, plan)) {
-        kernel.latest.store(plan.program, std::memory_order_release);
-    } else {
-        plan = kernel.plan(call.range, call.arguments, commands.where);
-        kernel.last_plan.keep(call.range, call.arguments, plan);
+    const staged_arrays views(kernel, given, call.arguments, commands.where);
+    const launch_plan plan = kernel.recalled_plan(call.range, call.arguments, commands.where);
+    if (plan.program == nullptr) return false;
+    for (std::size_t i = 0; i < given.size(); ++i)
+        if (given[i].is == argument::kind::buffer)
+            commands.before_using(*given[i].value.buffer, kernel.parameters[i].written);
+    views.gather(commands);
+    if (call.uses_host) {
+        hosts.upload(commands, call.arguments);
+        commands.uses_host();
     }
-    if (!call.uses_host || plan.program == nullptr) return kernel.run(commands, plan, call.arguments), false;
-    hosts.upload(commands, call.arguments);
-    commands.uses_host();
     kernel.run(commands, plan, call.arguments);
-    hosts.download(commands);
-    return true;
+    views.scatter(commands);
+    if (call.uses_host) hosts.download(commands);
+    return call.uses_host;
 }
 
 }  // namespace
@@ -96,8 +110,10 @@ public:
         for (std::size_t i = 0; i < given.size(); ++i) keep(i);
         resolved_launch call(*kernel_, range_, arguments_, where);
         if (call.uses_host) hosts_.arrange(*kernel_, arguments_, call.arguments, where);
+        const staged_arrays checked(*kernel_, arguments_, call.arguments, where);
         const launch_plan plan = kernel_->plan(call.range, call.arguments, where);
-        if (call.uses_host || plan.needs_staging || plan.program == nullptr) return;
+        if (call.uses_host || has_views_ || plan.needs_staging || plan.program == nullptr) return;
+        for (const used_buffer& each : buffers_) each.elements->memory->watch->pinned = true;
         ready_ = create_kernel(*plan.program->built.program, plan.program->entry, where);
         kernel_->set_arguments(ready_(), plan, call.arguments, where);
         grid_ = plan.grid;
@@ -106,7 +122,10 @@ public:
     event run(const on* order, location where) {
         submission commands(owner_, order, where);
         if (ready_() != nullptr) {
-            for (const any_buffer* each : buffers_) usable(*each, where);
+            for (const used_buffer& each : buffers_) {
+                usable(*each.elements, where);
+                commands.before_using(*each.elements, each.written);
+            }
             kernel_->enqueue(commands, ready_(), grid_);
             return commands.finish(false);
         }
@@ -116,11 +135,15 @@ public:
         commands.also_after(previous_);
         const bool uses_host = launch_once(*kernel_, commands, range_, arguments_, hosts_);
         event done = commands.finish(uses_host);
-        previous_ = uses_host ? done : event();
+        previous_ = uses_host || has_views_ ? done : event();
         return done;
     }
 
 private:
+    struct used_buffer {
+        const any_buffer* elements;
+        bool written;
+    };
     struct kept {
         std::vector<std::byte> bytes;
         any_buffer buffer;
@@ -137,8 +160,11 @@ private:
             copy.bytes.assign(first, first + kernel_->parameters[i].type.type->size);
             each.value.bytes = copy.bytes.data();
         }
-        if (each.is == argument::kind::buffer)
-            buffers_.push_back(each.value.buffer = &(copy.buffer = *each.value.buffer));
+        if (each.is == argument::kind::buffer) {
+            each.value.buffer = &(copy.buffer = *each.value.buffer);
+            buffers_.push_back({each.value.buffer, kernel_->parameters[i].written});
+            has_views_ = has_views_ || (copy.buffer.memory && copy.buffer.memory->stands_for);
+        }
         if (each.is == argument::kind::host) each.value.host = &(copy.host = *each.value.host);
         if (each.is == argument::kind::sampler) each.value.sampler = &(copy.sampler = *each.value.sampler);
         if (each.host_shape != nullptr) each.host_shape = &(copy.host_shape = *each.host_shape);
@@ -157,7 +183,8 @@ private:
     std::shared_ptr<kernel_state> kernel_;
     cl::Kernel ready_;  ///< With its arguments set, if a run is one enqueue.
     grid grid_;
-    std::vector<const any_buffer*> buffers_;
+    std::vector<used_buffer> buffers_;
+    bool has_views_ = false;
     range_spec range_;
     std::vector<argument> arguments_;
     std::vector<kept> kept_;

@@ -112,6 +112,8 @@ public:
     /// Sets the arguments and enqueues, with whatever commands go before and after.
     virtual void run_staged(submission& commands, const launch_plan& plan, const resolved_list& arguments) const = 0;
 
+    /// `plan`, unless the last one suits.
+    launch_plan recalled_plan(const range_spec& range, const resolved_list& arguments, location where);
     /// The whole launch, on the program's shared `cl_kernel`.
     void run(submission& commands, const launch_plan& plan, const resolved_list& arguments) const;
     void enqueue(submission& commands, cl_kernel kernel, const grid& items) const {

@@ -22,10 +22,22 @@ void require_context(cl_context found, cl_context wanted, std::string_view what,
              "Adopt it with its own.");
 }
 
+/// Has `memory` share its watch with all that is adopted of the same bytes.
+void expose(allocation& memory) {
+    provider_state& owner = *memory.owner;
+    const std::lock_guard guard(owner.lock);
+    std::erase_if(owner.shared_watches, [](const auto& each) { return each.second.expired(); });
+    const auto entry =
+        owner.shared_watches.try_emplace(memory.parent != nullptr ? memory.parent : memory.native(), memory.watch);
+    if (auto known = entry.first->second.lock(); known && known != memory.watch) memory.watch = std::move(known);
+    memory.watch->pinned = true;
+}
+
 }  // namespace
 
 cl::Buffer native_buffer(const any_buffer& of, location where) {
-    const allocation& memory = usable(of, where);
+    allocation& memory = usable(of, where);
+    if (memory.bytes != 0) expose(memory);
     const cl_buffer_region part{memory.parent_offset + of.offset * of.element_size, of.shape.size() * of.element_size};
     if (part.size == 0) return {};
     if (part.size == memory.bytes) return memory.native;
@@ -50,6 +62,7 @@ any_buffer adopt_buffer(const provider& owner, cl_mem memory, std::size_t elemen
     const auto adopted = register_memory(owner.state(), cl::Buffer(memory, true), bytes, where);
     adopted->parent = info<cl_mem>(clGetMemObjectInfo, memory, CL_MEM_ASSOCIATED_MEMOBJECT, where);
     adopted->parent_offset = info<std::size_t>(clGetMemObjectInfo, memory, CL_MEM_OFFSET, where);
+    expose(*adopted);
     return {adopted, 0, element_size, {1, {bytes / element_size}}};
 }
 

@@ -5,9 +5,6 @@
 namespace quoth::detail {
 namespace {
 
-/// Blocks beyond these many are freed, oldest first.
-constexpr std::size_t most_scratch_blocks = 32;
-
 static_assert(sizeof(cl::Event) == sizeof(cl_event), "a vector of events is passed as a wait list");
 
 }  // namespace
@@ -31,6 +28,20 @@ void submission::also_after(const event& earlier) {
     if (earlier.state()->owner->context() != provider.context())
         fail(failure::argument, "an event belongs to another provider", where, "Call its wait() first instead.");
     waits_.push_back(earlier.state()->last);
+}
+
+void submission::spare_readers(const any_buffer& written) {
+    if (const memory_watch::notice notify = written.memory->watch->notify) notify(written, memory_change::write, where);
+    follow_default_queue();
+}
+
+void submission::follow_default_queue() {
+    const cl::CommandQueue& usual = provider.queue->native;
+    if (&queue_ == provider.queue.get()) return;
+    cl::Event reached;
+    check(clEnqueueMarkerWithWaitList(usual(), 0, nullptr, &reached()), "queueing a marker", where);
+    check(clFlush(usual()), "flushing a queue", where);
+    waits_.push_back(std::move(reached));
 }
 
 void submission::note(const std::string& name, cl::Event made, std::chrono::steady_clock::time_point before) {

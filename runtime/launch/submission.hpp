@@ -34,6 +34,15 @@ public:
 
     /// Says that a command which is queued uses the caller's memory, so that a failure must wait for it.
     void uses_host() { uses_host_ = true; }
+    /// Comes before a command that uses the caller's memory. Array expressions keep the values that they have read of
+    /// it, by work on the default queue, which the next command then follows.
+    void before_using(const any_buffer& elements, bool writes) {
+        const allocation& memory = *elements.memory;
+        if (writes && memory.watch->notify.load(std::memory_order_acquire) != nullptr)
+            spare_readers(elements);
+        else if (ordered_ && memory.is_intermediate)
+            follow_default_queue();
+    }
     /// Makes the next command wait for `earlier` too.
     void also_after(const event& earlier);
     /// `verdict` runs once the commands are done, and may throw.
@@ -54,6 +63,8 @@ private:
     [[nodiscard]] bool wants_events() const {
         return ordered_ || !waits_.empty() || provider.log_count.load(std::memory_order_relaxed) != 0;
     }
+    void spare_readers(const any_buffer& written);
+    void follow_default_queue();
     void note(const std::string& name, cl::Event made, std::chrono::steady_clock::time_point before);
 
     const std::shared_ptr<provider_state>& owner_;

@@ -89,6 +89,11 @@ void any_buffer::label(std::string_view text, location where) const {
 
 void any_buffer::release(location where) const {
     refuse_if_forked(where);
+    std::unique_lock<std::recursive_mutex> guard;
+    if (memory && !memory->released) {
+        guard = std::unique_lock(memory->owner->graph_lock);
+        if (const memory_watch::notice notify = memory->watch->notify) notify(*this, memory_change::release, where);
+    }
     if (memory && memory->released.exchange(true))
         fail(failure::memory, "a buffer is released twice", where, "Release it once, through any of its handles.");
     (memory ? *memory : usable(*this, where)).free();

@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <ostream>
+#include <utility>
 
 namespace quoth {
 namespace detail {
@@ -18,6 +19,19 @@ std::size_t bytes_for(std::size_t count, std::size_t element_size, const device&
                          byte_size(static_cast<double>(on.max_buffer))),
              where, "Split the data over several buffers.");
     return count * element_size;
+}
+
+/// A GPU's driver takes longer to allocate and free than an element-wise kernel does to run. The caller has the lock.
+void keep_spare(provider_state& owner, cl::Buffer memory, std::size_t bytes) {
+    std::vector<scratch_block>& pool = owner.scratch;
+    if (pool.size() >= most_scratch_blocks) pool.erase(pool.begin());
+    pool.push_back({std::move(memory), bytes, owner.queue->number, scratch_use::spare});
+    std::size_t kept = 0;
+    for (std::size_t i = pool.size(); i-- > 0;) {
+        if (pool[i].use != scratch_use::spare) continue;
+        kept += pool[i].bytes;
+        if (kept > owner.device.described.memory / 8) pool.erase(pool.begin() + static_cast<std::ptrdiff_t>(i));
+    }
 }
 
 /// A buffer that stays mapped into the host's memory.
@@ -79,10 +93,32 @@ std::shared_ptr<allocation> register_memory(const std::shared_ptr<provider_state
     return made;
 }
 
+std::shared_ptr<allocation> recycled_memory(const std::shared_ptr<provider_state>& owner, std::size_t bytes,
+                                            location where) {
+    cl::Buffer native;
+    {
+        const std::lock_guard guard(owner->lock);
+        const auto spare = std::ranges::find_if(owner->scratch, [&](const scratch_block& each) {
+            return each.use == scratch_use::spare && each.bytes == bytes;
+        });
+        if (spare != owner->scratch.end()) {
+            native = std::move(spare->memory);
+            owner->scratch.erase(spare);
+        }
+    }
+    if (native() == nullptr && bytes != 0) native = owner->create_buffer(bytes, CL_MEM_READ_WRITE, nullptr, where);
+    std::shared_ptr<allocation> made = register_memory(owner, std::move(native), bytes, where);
+    made->recycled = true;
+    return made;
+}
+
 void allocation::free() {
-    native = cl::Buffer();
+    cl::Buffer last = std::exchange(native, cl::Buffer());
     if (!registered) return;
     const std::lock_guard guard(owner->lock);
+    // With one queue, its order protects the memory from its next use.
+    if (recycled && !released && !watch->pinned && owner->other_queues.empty() && last() != nullptr)
+        keep_spare(*owner, std::move(last), bytes);
     owner->registry.erase(*registered);
     owner->registered_bytes -= bytes;
     registered.reset();

@@ -79,13 +79,14 @@ void for_each_rectangle(const any_region& box, const layout& a, const layout& b,
 /// Moves a box to or from the host, with `run` for contiguous bytes, `rect` for the rest, and `pixels` for an image.
 template <class Run, class Rect, class Pixels>
 event transfer(const any_region& box, host_span host, const on* order, location where, const std::string& name, Run run,
-               Rect rect, Pixels pixels) {
+               Rect rect, Pixels pixels, bool writes) {
     const allocation& memory = usable(box.whole, where);
     if (host.count != box.shape.size())
         fail(failure::argument,
              fmt::format("{} is given {} host elements for {} on the device", name, host.count, describe(box.shape)),
              where, "Give both the same size, with a slice or a std::span.");
     submission commands(memory.owner, order, where);
+    commands.before_using(box.whole, writes);
     auto* bytes = static_cast<std::byte*>(host.data);
     const bool blocks = order == nullptr;
     if (is_of_image(box)) {
@@ -190,16 +191,18 @@ void enqueue_copy(submission& to, const any_region& from, const any_region& into
 }
 
 event any_region::read(host_span to, const on* order, location where) const {
-    return transfer(*this, to, order, where, "read", enqueue_read, clEnqueueReadBufferRect, enqueue_image_read);
+    return transfer(*this, to, order, where, "read", enqueue_read, clEnqueueReadBufferRect, enqueue_image_read, false);
 }
 
 event any_region::write(host_span from, const on* order, location where) const {
-    return transfer(*this, from, order, where, "write", enqueue_write, clEnqueueWriteBufferRect, enqueue_image_write);
+    return transfer(*this, from, order, where, "write", enqueue_write, clEnqueueWriteBufferRect, enqueue_image_write,
+                    true);
 }
 
 event any_region::fill(const void* value, const on* order, location where) const {
     const allocation& memory = usable(whole, where);
     submission commands(memory.owner, order, where);
+    commands.before_using(whole, true);
     const std::size_t bytes = shape.size() * whole.element_size;
     if (bytes != 0 && is_packed(*this)) {
         enqueue_fill(commands, memory.native(), layout_of(*this).start, bytes, value, whole.element_size);

@@ -83,7 +83,7 @@ TEST_CASE("a tile that was ranked wrongly is written again, stably, and one that
         const auto out = p.filled(-1, keys.size());
         job work("test", p.state(), {});
         work.launch({"check", groups_of(checked_bins, 1)}, check_ranking, detail::erase_input(keys),
-                    detail::erase_input(p.upload(ranked)), starts, detail::erase_output(out));
+                    detail::erase_input(p.upload(ranked)), starts, detail::erase_input(out));
         work.wait();
         return out.to_host();
     };

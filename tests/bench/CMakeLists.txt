@@ -6,6 +6,9 @@ set(compile "'${CMAKE_CXX_COMPILER}' -std=c++20 -O2 -I'${PROJECT_SOURCE_DIR}/inc
 set_source_files_properties(spine.cpp PROPERTIES COMPILE_DEFINITIONS
     "QUOTH_COMPILE_COMMAND=\"${compile} '${CMAKE_CURRENT_SOURCE_DIR}/compiled/{}.cpp'\"")
 
+set_source_files_properties(arrays.cpp PROPERTIES COMPILE_DEFINITIONS
+    "QUOTH_PYTHON=\"${QUOTH_NUMPY_PYTHON}\";QUOTH_ARRAY_PEERS=\"${CMAKE_CURRENT_SOURCE_DIR}/peers/arrays.py\"")
+
 # The programs whose compile time is measured. Nothing builds this target; it gives the linter their flags.
 file(GLOB compiled compiled/*.cpp)
 add_library(bench_compiled OBJECT EXCLUDE_FROM_ALL ${compiled})

@@ -5,6 +5,7 @@
 #include <stb/stb_image_write.h>
 
 #include <complex>
+#include <map>
 #include <set>
 
 using example::image;
@@ -196,6 +197,39 @@ TEST_CASE("image_noise scales Philox's words to each level") {
                   return channel == 3 ? level : std::floor(word * (level + 1) / 0x1p32);
               }) == 0);
     });
+}
+
+TEST_CASE("kmeans ends where each colour is the mean of the pixels that are nearest to it") {
+    const image in = picture("photo.png", 33, 35, 4);
+    const outcome said = run("kmeans photo.png out.png --colours 5 --rounds 100");
+    const image out = example::read_image(scratch("out.png"));
+    REQUIRE(out.pixels.size() == in.pixels.size());
+    using colour = std::array<double, 3>;
+    const auto colour_of = [](const uchar4& pixel) { return colour{1.0 * pixel.x, 1.0 * pixel.y, 1.0 * pixel.z}; };
+    const auto distance = [](const colour& a, const colour& b) {
+        return std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+    };
+    std::map<colour, std::vector<colour>> members;
+    double squares = 0;
+    for (std::size_t i = 0; i < in.pixels.size(); ++i) {
+        REQUIRE(out.pixels[i].w == in.pixels[i].w);
+        members[colour_of(out.pixels[i])].push_back(colour_of(in.pixels[i]));
+        squares += std::pow(distance(colour_of(out.pixels[i]), colour_of(in.pixels[i])), 2);
+    }
+    CHECK(members.size() == 5);
+    CHECK(std::abs(said.number("error") - std::sqrt(squares / 3 / 33 / 35)) < 0.01);
+    for (const auto& [centre, own] : members) {
+        colour middle{};
+        for (const colour& each : own) {
+            for (std::size_t c = 0; c < 3; ++c) middle.at(c) += each.at(c) / static_cast<double>(own.size());
+            for (const auto& other : members) REQUIRE(distance(each, centre) <= distance(each, other.first));
+        }
+        CHECK(distance(middle, centre) < 1.5);
+    }
+
+    const image dot = picture("dot.png", 1, 1, 2);
+    CHECK(run("kmeans dot.png out.png").number("error") == 0);
+    CHECK(example::read_image(scratch("out.png")).pixels == dot.pixels);
 }
 
 TEST_CASE("a picture that cannot be read or written is named, and the old output is kept") {

@@ -8,24 +8,28 @@ using std::numbers::pi;
 TEST_CASE("demo shows a kernel, and checks it") {
     const std::string out = run("demo").out;
     CHECK(has(out, "kernel void add("));
-    CHECK(has(out, "add    agrees with the host"));
-    CHECK(has(out, "reduce agrees with the host"));
+    CHECK(has(out, "kernel void elementwise("));
+    CHECK(has(out, "c = a + b   agrees with the host"));
+    CHECK(has(out, "the lambda  agrees with the host"));
+    CHECK(has(out, "sum(c)      agrees with the host"));
     CHECK(has(complaint("QUOTH_DEVICE=nonesuch demo"), default_device().name));
 }
 
 TEST_CASE("matrix_add and reduce print the right numbers") {
     CHECK(run("matrix_add").out.ends_with("}\n11 22 33 44 55 66 \n"));
     constexpr std::int64_t n = 1'000'000;
-    CHECK(run("reduce").out ==
-          fmt::format("sum {}\nlargest {}\nsum of squares {}\n", n * (n + 1) / 2, n, n * (n + 1) * (2 * n + 1) / 6));
+    CHECK(run("reduce").out == fmt::format("sum {}\nlargest {}\nsum of squares {}\nexclusive or {}\n", n * (n + 1) / 2,
+                                           n, n * (n + 1) * (2 * n + 1) / 6, n));
 }
 
 TEST_CASE("each program explains itself, without a device") {
-    for (const std::string name : {"image_blend",      "image_adjust",    "image_blur",     "image_gradient",
-                                   "image_noise",      "mandelbrot",      "julia",          "black_scholes",
-                                   "mersenne_twister", "monte_carlo_pi",  "spectrum",       "conjugate_gradients",
-                                   "prefix_sum",       "tiled_transpose", "tiled_matmul",   "bitonic_sort",
-                                   "radix2_fft",       "nbody",           "bouncing_balls", "cavity"}) {
+    for (const std::string name : {"image_blend",    "image_adjust",    "image_blur",
+                                   "image_gradient", "image_noise",     "mandelbrot",
+                                   "julia",          "black_scholes",   "mersenne_twister",
+                                   "monte_carlo_pi", "spectrum",        "conjugate_gradients",
+                                   "prefix_sum",     "tiled_transpose", "tiled_matmul",
+                                   "bitonic_sort",   "radix2_fft",      "nbody",
+                                   "bouncing_balls", "cavity",          "kmeans"}) {
         CHECK(has(run("QUOTH_DEVICE=nonesuch " + name + " --help").out, "Usage: " + name));
         CHECK(has(complaint(name + " --nonesuch"), "--help"));
     }

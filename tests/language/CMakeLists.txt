@@ -3,6 +3,7 @@ quoth_tests(language rule.cpp meanings.cpp types.cpp builtins.cpp groups.cpp mis
 quoth_race_test(language --test-suite-exclude=exhaustive)
 # It takes minutes to build the kernels of builtins.cpp, and Rusticl has no doubles and no 64-bit atomics.
 quoth_rusticl_test(language --source-file-exclude=*/builtins.cpp "--test-suite-exclude=64 bits,exhaustive")
+quoth_thorough(language.rusticl)
 
 # GCC and Clang trace operands in opposite orders and word their errors differently, so some tests use both.
 find_program(QUOTH_CLANG NAMES clang++-16 DOC "A second compiler for the tests of the language")

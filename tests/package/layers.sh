@@ -41,7 +41,15 @@ may "$runtime|$runtime_sources|runtime/(cli|mpi)/|quoth/(codegen/|mpi)|CLI/|mpi|
 algorithm='quoth/(algorithm/|runtime/|dsl/|ir/|quoth|quotation)'
 may "$algorithm" include/quoth/{algorithm{,.hpp},quoth.hpp}
 may "$algorithm|$runtime_sources|runtime/algorithm/|fmt/" runtime/algorithm
-may 'quoth/(algorithm|dsl/|quoth|mpi|opencl)|CLI/|fmt/|support/' examples
+arrays="$algorithm|quoth/arrays/"
+may "$arrays|boost/proto" include/quoth/arrays{,.hpp}
+below_arrays="$arrays|$runtime_sources|runtime/algorithm/|boost/container/|fmt/"
+may "$below_arrays|runtime/arrays/graph/" runtime/arrays/graph
+may "$below_arrays|runtime/arrays/(graph|kernel)/" runtime/arrays/kernel
+may "$below_arrays|runtime/arrays/(graph|kernel|plan)/" runtime/arrays/plan
+may "$below_arrays|runtime/arrays/(graph|kernel|plan|run)/" runtime/arrays/run
+may "$below_arrays|runtime/arrays/" runtime/arrays/*.?pp
+may 'quoth/(algorithm|arrays|dsl/|quoth|mpi|opencl)|CLI/|fmt/|support/' examples
 
 # Comments and messages may name a brand. Code may not, nor look at the names that a driver gives itself.
 brands='nvidia|cuda|rusticl|llvmpipe|mesa|oclgrind|pocl|portable computing|intel|amd|rocm|apple'

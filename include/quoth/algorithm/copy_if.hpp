@@ -20,11 +20,12 @@ std::size_t copy_if(const any_view& in, const typed_buffer& out, const any_funct
 }  // namespace algorithms
 
 struct copy_if_function {
-    template <input In, class T, int Rank, class Predicate, ordering Order = unordered>
-    std::size_t operator()(const In& in, const buffer<T, Rank>& out, const Predicate& holds, const Order& order = {},
+    template <input In, output Out, class Predicate, ordering Order = unordered>
+    std::size_t operator()(const In& in, const Out& out, const Predicate& holds, const Order& order = {},
                            location where = location::current()) const {
+        using T = written_t<Out>;
         static_assert(elements_convert<element_t<In>, T>());
-        return algorithms::copy_if(erase_view(in), erase_output(out),
+        return algorithms::copy_if(erase_view(in, where), erase_output(out, where),
                                    erase_predicate<element_t<In>>(symbolic_functor(holds)), site_of(where, order));
     }
 };

@@ -22,20 +22,29 @@ event fft(direction way, const any_view& in, const typed_buffer& out, const call
 
 template <algorithms::direction Way>
 struct fft_function {
-    template <input In, class T, int Rank, ordering Order = unordered>
-    outcome_t<Order> operator()(const In& in, const buffer<std::complex<T>, Rank>& out, const Order& order = {},
+    template <array_operand X>
+        requires with_arrays<X>
+    auto operator()(X&& x, std::initializer_list<int> axes = {-1}, location where = location::current()) const {
+        return graphs<X>::spectrum(Way, std::forward<X>(x), axes, where);
+    }
+
+    template <input In, output Out, ordering Order = unordered>
+        requires complex_number<written_t<Out>>
+    outcome_t<Order> operator()(const In& in, const Out& out, const Order& order = {},
                                 location where = location::current()) const {
-        static_assert(elements_convert<element_t<In>, std::complex<T>>());
-        return outcome_t<Order>(algorithms::fft(Way, erase_view(in), erase_output(out), site_of(where, order)));
+        static_assert(elements_convert<element_t<In>, written_t<Out>>());
+        return outcome_t<Order>(
+            algorithms::fft(Way, erase_view(in, where), erase_output(out, where), site_of(where, order)));
     }
 };
 
 }  // namespace detail
 
-/// `fft(in, out)` transforms a signal, or each row of a matrix.
+/// `fft(in, out)` transforms a signal, or each row of a matrix. With <quoth/arrays.hpp>, `fft(x, {axes...})` is the
+/// expression of the transform over those axes.
 inline constexpr detail::fft_function<detail::algorithms::direction::forward> fft{};
 
-/// `ifft(in, out)` undoes `fft`.
+/// `ifft(in, out)`, or `ifft(x, {axes...})`, undoes `fft`.
 inline constexpr detail::fft_function<detail::algorithms::direction::inverse> ifft{};
 
 }  // namespace quoth

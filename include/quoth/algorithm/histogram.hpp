@@ -16,14 +16,16 @@ event histogram(const any_view& in, const typed_buffer& counts, const call_site&
 }  // namespace algorithms
 
 struct histogram_function {
-    template <input In, class Count, int Rank, ordering Order = unordered>
-    outcome_t<Order> operator()(const In& in, const buffer<Count, Rank>& counts, const Order& order = {},
+    template <input In, output Out, ordering Order = unordered>
+    outcome_t<Order> operator()(const In& in, const Out& counts, const Order& order = {},
                                 location where = location::current()) const {
+        using Count = written_t<Out>;
         static_assert(std::is_integral_v<element_t<In>> || std::is_enum_v<element_t<In>>,
                       "histogram takes the integer index of each element's bin: compute it with mapped");
         static_assert(std::is_integral_v<Count> && sizeof(Count) >= 4,
                       "the counts of a histogram are integers of 32 or 64 bits");
-        return outcome_t<Order>(algorithms::histogram(erase_view(in), erase_output(counts), site_of(where, order)));
+        return outcome_t<Order>(
+            algorithms::histogram(erase_view(in, where), erase_output(counts, where), site_of(where, order)));
     }
 };
 

@@ -34,13 +34,21 @@ template <>
 inline constexpr bool applies_operators<add_product> = true;
 
 struct matmul_function {
-    template <input A, input B, class T, int Rank, ordering Order = unordered>
-    outcome_t<Order> operator()(const A& a, const B& b, const buffer<T, Rank>& c, const Order& order = {},
+    template <array_operand A, array_operand B>
+        requires with_arrays<A, B>
+    auto operator()(A&& a, B&& b, location where = location::current()) const {
+        return graphs<A, B>::product(std::forward<A>(a), std::forward<B>(b), where);
+    }
+
+    template <input A, input B, output Out, ordering Order = unordered>
+    outcome_t<Order> operator()(const A& a, const B& b, const Out& c, const Order& order = {},
                                 location where = location::current()) const {
-        static_assert(view_t<A>::rank == 2 && view_t<B>::rank == 2 && Rank == 2, "matmul takes matrices: use reshape");
+        using T = written_t<Out>;
+        static_assert(view_t<A>::rank == 2 && view_t<B>::rank == 2 && Out::rank == 2,
+                      "matmul takes matrices: use reshape");
         static_assert(elements_convert<element_t<A>, T>() && elements_convert<element_t<B>, T>());
         using sum = std::conditional_t<small_real<T>, float, T>;
-        return outcome_t<Order>(algorithms::matmul(erase_view(a), erase_view(b), erase_output(c),
+        return outcome_t<Order>(algorithms::matmul(erase_view(a, where), erase_view(b, where), erase_output(c, where),
                                                    erase_function<sum, val<sum>, val<sum>, val<sum>>(add_product{}),
                                                    site_of(where, order)));
     }
@@ -48,7 +56,8 @@ struct matmul_function {
 
 }  // namespace detail
 
-/// `matmul(a, b, c)` sets `c` to the matrix product of `a` and `b`.
+/// `matmul(a, b, c)` sets `c` to the matrix product of `a` and `b`. With <quoth/arrays.hpp>, `matmul(a, b)` is the
+/// expression of NumPy's `a @ b`, for vectors and batches too.
 inline constexpr detail::matmul_function matmul{};
 
 }  // namespace quoth

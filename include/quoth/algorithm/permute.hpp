@@ -18,27 +18,28 @@ event permute(const char* name, const any_view& in, const typed_buffer& out, std
               const call_site& site);
 }  // namespace algorithms
 
-template <class In, class T, int Rank, class Order>
-outcome_t<Order> permute_axes(const char* name, const In& in, const buffer<T, Rank>& out, std::span<const int> axes,
+template <class In, output Out, class Order>
+outcome_t<Order> permute_axes(const char* name, const In& in, const Out& out, std::span<const int> axes,
                               const Order& order, location where) {
-    static_assert(view_t<In>::rank == Rank, "the input and the output must have the same rank");
-    static_assert(elements_convert<element_t<In>, T>());
-    return outcome_t<Order>(algorithms::permute(name, erase_view(in), erase_output(out), axes, site_of(where, order)));
+    static_assert(view_t<In>::rank == Out::rank, "the input and the output must have the same rank");
+    static_assert(elements_convert<element_t<In>, written_t<Out>>());
+    return outcome_t<Order>(
+        algorithms::permute(name, erase_view(in, where), erase_output(out, where), axes, site_of(where, order)));
 }
 
 struct permute_function {
-    template <input In, class T, int Rank, ordering Order = unordered>
-    outcome_t<Order> operator()(const In& in, const buffer<T, Rank>& out, const std::vector<int>& axes,
-                                const Order& order = {}, location where = location::current()) const {
+    template <input In, output Out, ordering Order = unordered>
+    outcome_t<Order> operator()(const In& in, const Out& out, const std::vector<int>& axes, const Order& order = {},
+                                location where = location::current()) const {
         return permute_axes("permute", in, out, axes, order, where);
     }
 };
 
 struct transpose_function {
-    template <input In, class T, int Rank, ordering Order = unordered>
-    outcome_t<Order> operator()(const In& in, const buffer<T, Rank>& out, const Order& order = {},
+    template <input In, output Out, ordering Order = unordered>
+    outcome_t<Order> operator()(const In& in, const Out& out, const Order& order = {},
                                 location where = location::current()) const {
-        static_assert(Rank == 2, "transpose takes matrices: use permute for other ranks");
+        static_assert(Out::rank == 2, "transpose takes matrices: use permute for other ranks");
         return permute_axes("transpose", in, out, std::array{1, 0}, order, where);
     }
 };

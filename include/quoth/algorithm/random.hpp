@@ -18,12 +18,14 @@ event fill_randomly(distribution wanted, const typed_buffer& out, std::uint64_t 
 
 template <algorithms::distribution Wanted>
 struct random_function {
-    template <class T, int Rank, ordering Order = unordered>
-    outcome_t<Order> operator()(const buffer<T, Rank>& out, std::uint64_t seed, const Order& order = {},
+    template <output Out, ordering Order = unordered>
+    outcome_t<Order> operator()(const Out& out, std::uint64_t seed, const Order& order = {},
                                 location where = location::current()) const {
-        static_assert(std::is_same_v<T, float> || std::is_same_v<T, double> || small_real<T>,
+        using T = written_t<Out>;
+        static_assert(!is_read_only<Out>() && (std::is_same_v<T, float> || std::is_same_v<T, double> || small_real<T>),
                       "random numbers go into a writable buffer of float or double, or of half or bfloat16");
-        return outcome_t<Order>(algorithms::fill_randomly(Wanted, erase_output(out), seed, site_of(where, order)));
+        return outcome_t<Order>(
+            algorithms::fill_randomly(Wanted, erase_output(out, where), seed, site_of(where, order)));
     }
 };
 

@@ -24,21 +24,21 @@ struct reduce_function {
                  location where = location::current()) const {
         static_assert(elements_convert<element_t<In>, T>());
         T result = init;
-        algorithms::reduce(erase_view(in), erase_value(init), erase_operator<T>(given_or<std::plus<>>(op)), &result,
-                           site_of(where, op, order));
+        algorithms::reduce(erase_view(in, where), erase_value(init), erase_operator<T>(given_or<std::plus<>>(op)),
+                           &result, site_of(where, op, order));
         return result;
     }
 };
 
 struct reduce_into_function {
-    template <input In, class T, int Rank, class Op = unordered, ordering Order = unordered>
-    outcome_t<Op, Order> operator()(const In& in, const buffer<T, Rank>& out, const std::type_identity_t<T>& init,
-                                    const Op& op = {}, const Order& order = {},
-                                    location where = location::current()) const {
+    template <input In, output Out, class Op = unordered, ordering Order = unordered>
+    outcome_t<Op, Order> operator()(const In& in, const Out& out, const written_t<Out>& init, const Op& op = {},
+                                    const Order& order = {}, location where = location::current()) const {
+        using T = written_t<Out>;
         static_assert(elements_convert<element_t<In>, T>());
-        return outcome_t<Op, Order>(algorithms::reduce_into(erase_view(in), erase_output(out), erase_value(init),
-                                                            erase_operator<T>(given_or<std::plus<>>(op)),
-                                                            site_of(where, op, order)));
+        return outcome_t<Op, Order>(
+            algorithms::reduce_into(erase_view(in, where), erase_output(out, where), erase_value(init),
+                                    erase_operator<T>(given_or<std::plus<>>(op)), site_of(where, op, order)));
     }
 };
 

@@ -19,16 +19,17 @@ event reduce_axis(const any_view& in, const typed_buffer& out, int axis, const t
 }  // namespace algorithms
 
 struct reduce_axis_function {
-    template <input In, class T, int Rank, class Op = unordered, ordering Order = unordered>
-    outcome_t<Op, Order> operator()(const In& in, const buffer<T, Rank>& out, int axis,
-                                    const std::type_identity_t<T>& init, const Op& op = {}, const Order& order = {},
+    template <input In, output Out, class Op = unordered, ordering Order = unordered>
+    outcome_t<Op, Order> operator()(const In& in, const Out& out, int axis, const written_t<Out>& init,
+                                    const Op& op = {}, const Order& order = {},
                                     location where = location::current()) const {
-        static_assert(Rank == std::max(view_t<In>::rank - 1, 1),
+        using T = written_t<Out>;
+        static_assert(std::max(Out::rank, 1) == std::max(view_t<In>::rank - 1, 1),
                       "the output of reduce_axis has one dimension fewer than the input");
         static_assert(elements_convert<element_t<In>, T>());
-        return outcome_t<Op, Order>(algorithms::reduce_axis(erase_view(in), erase_output(out), axis, erase_value(init),
-                                                            erase_operator<T>(given_or<std::plus<>>(op)),
-                                                            site_of(where, op, order)));
+        return outcome_t<Op, Order>(
+            algorithms::reduce_axis(erase_view(in, where), erase_output(out, where), axis, erase_value(init),
+                                    erase_operator<T>(given_or<std::plus<>>(op)), site_of(where, op, order)));
     }
 };
 

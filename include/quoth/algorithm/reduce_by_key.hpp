@@ -34,14 +34,15 @@ template <>
 inline constexpr bool applies_operators<keys_differ> = true;
 
 struct reduce_by_key_function {
-    template <input Keys, input Values, class K, int KeyRank, class T, int Rank, class Op = unordered,
-              ordering Order = unordered>
-    std::size_t operator()(const Keys& keys, const Values& values, const buffer<K, KeyRank>& keys_out,
-                           const buffer<T, Rank>& values_out, const Op& op = {}, const Order& order = {},
-                           location where = location::current()) const {
-        static_assert(elements_convert<element_t<Keys>, K>() && elements_convert<element_t<Values>, T>());
-        return algorithms::reduce_by_key(erase_view(keys), erase_view(values), erase_output(keys_out),
-                                         erase_output(values_out), erase_comparator<element_t<Keys>>(keys_differ{}),
+    template <input Keys, input Values, output KeysOut, output Out, class Op = unordered, ordering Order = unordered>
+    std::size_t operator()(const Keys& keys, const Values& values, const KeysOut& keys_out, const Out& values_out,
+                           const Op& op = {}, const Order& order = {}, location where = location::current()) const {
+        using T = written_t<Out>;
+        static_assert(elements_convert<element_t<Keys>, written_t<KeysOut>>() &&
+                      elements_convert<element_t<Values>, T>());
+        return algorithms::reduce_by_key(erase_view(keys, where), erase_view(values, where),
+                                         erase_output(keys_out, where), erase_output(values_out, where),
+                                         erase_comparator<element_t<Keys>>(keys_differ{}),
                                          erase_operator<T>(given_or<std::plus<>>(op)), site_of(where, op, order));
     }
 };

@@ -26,11 +26,11 @@ struct extreme_function {
                            location where = location::current()) const {
         const call_site site = site_of(where, less, order);
         if constexpr (any_real<element_t<In>> && ordering<Less>) {
-            return algorithms::find_extreme(Wanted, erase_view(in), nullptr, site);
+            return algorithms::find_extreme(Wanted, erase_view(in, where), nullptr, site);
         } else {
             const auto comparator = given_or<std::less<>>(less);
             const any_function erased = erase_comparator<element_t<In>>(comparator);
-            return algorithms::find_extreme(Wanted, erase_view(in), &erased, site);
+            return algorithms::find_extreme(Wanted, erase_view(in, where), &erased, site);
         }
     }
 };
@@ -39,7 +39,7 @@ struct count_if_function {
     template <input In, class Predicate, ordering Order = unordered>
     std::size_t operator()(const In& in, const Predicate& holds, const Order& order = {},
                            location where = location::current()) const {
-        return algorithms::count_if(erase_view(in), erase_predicate<element_t<In>>(symbolic_functor(holds)),
+        return algorithms::count_if(erase_view(in, where), erase_predicate<element_t<In>>(symbolic_functor(holds)),
                                     site_of(where, order));
     }
 };

@@ -21,24 +21,28 @@ event sort_by_key(const typed_buffer& keys, const typed_buffer& values, const an
 }  // namespace algorithms
 
 struct sort_function {
-    template <class K, int Rank, class Less = unordered, ordering Order = unordered>
-    outcome_t<Less, Order> operator()(const buffer<K, Rank>& keys, const Less& less = {}, const Order& order = {},
+    template <output Keys, class Less = unordered, ordering Order = unordered>
+    outcome_t<Less, Order> operator()(const Keys& keys, const Less& less = {}, const Order& order = {},
                                       location where = location::current()) const {
-        static_assert(!std::is_const_v<K>, "sort works in place, so its buffer cannot be read-only");
-        return outcome_t<Less, Order>(algorithms::sort(
-            erase_input(keys), erase_comparator<K>(given_or<std::less<>>(less)), site_of(where, less, order)));
+        if constexpr (is_read_only<Keys>())
+            static_assert(never<Keys>, "sort works in place, so its buffer cannot be read-only");
+        else
+            return outcome_t<Less, Order>(algorithms::sort(
+                erase_output(keys, where), erase_comparator<written_t<Keys>>(given_or<std::less<>>(less)),
+                site_of(where, less, order)));
     }
 };
 
 struct sort_by_key_function {
-    template <class K, int Rank, class V, int ValueRank, class Less = unordered, ordering Order = unordered>
-    outcome_t<Less, Order> operator()(const buffer<K, Rank>& keys, const buffer<V, ValueRank>& values,
-                                      const Less& less = {}, const Order& order = {},
-                                      location where = location::current()) const {
-        static_assert(!std::is_const_v<K>, "sort_by_key works in place, so its buffers cannot be read-only");
-        return outcome_t<Less, Order>(algorithms::sort_by_key(erase_input(keys), erase_output(values),
-                                                              erase_comparator<K>(given_or<std::less<>>(less)),
-                                                              site_of(where, less, order)));
+    template <output Keys, output Values, class Less = unordered, ordering Order = unordered>
+    outcome_t<Less, Order> operator()(const Keys& keys, const Values& values, const Less& less = {},
+                                      const Order& order = {}, location where = location::current()) const {
+        if constexpr (is_read_only<Keys>())
+            static_assert(never<Keys>, "sort_by_key works in place, so its buffers cannot be read-only");
+        else
+            return outcome_t<Less, Order>(algorithms::sort_by_key(
+                erase_output(keys, where), erase_output(values, where),
+                erase_comparator<written_t<Keys>>(given_or<std::less<>>(less)), site_of(where, less, order)));
     }
 };
 

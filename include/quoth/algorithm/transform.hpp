@@ -15,11 +15,11 @@ event copy(const char* name, const any_view& in, const typed_buffer& out, const 
 event copy(const any_region& from, const any_region& to, const call_site& site);
 }  // namespace algorithms
 
-template <class In, class T, int Rank, class Order>
-outcome_t<Order> copy_view(const char* name, const In& in, const buffer<T, Rank>& out, const Order& order,
-                           location where) {
-    static_assert(elements_convert<element_t<In>, T>());
-    return outcome_t<Order>(algorithms::copy(name, erase_view(in), erase_output(out), site_of(where, order)));
+template <class In, output Out, class Order>
+outcome_t<Order> copy_view(const char* name, const In& in, const Out& out, const Order& order, location where) {
+    static_assert(elements_convert<element_t<In>, written_t<Out>>());
+    return outcome_t<Order>(
+        algorithms::copy(name, erase_view(in, where), erase_output(out, where), site_of(where, order)));
 }
 
 /// What only the driver copies, with the type of its elements.
@@ -37,8 +37,8 @@ struct boxed<image_buffer<Pixel, Rank>> : std::true_type {
 };
 
 struct copy_function {
-    template <input In, class T, int Rank, ordering Order = unordered>
-    outcome_t<Order> operator()(const In& in, const buffer<T, Rank>& out, const Order& order = {},
+    template <input In, output Out, ordering Order = unordered>
+    outcome_t<Order> operator()(const In& in, const Out& out, const Order& order = {},
                                 location where = location::current()) const {
         return copy_view("copy", in, out, order, where);
     }
@@ -56,8 +56,8 @@ struct copy_function {
 };
 
 struct transform_function {
-    template <input In, class T, int Rank, class F, ordering Order = unordered>
-    outcome_t<Order> operator()(const In& in, const buffer<T, Rank>& out, F f, const Order& order = {},
+    template <input In, output Out, class F, ordering Order = unordered>
+    outcome_t<Order> operator()(const In& in, const Out& out, F f, const Order& order = {},
                                 location where = location::current()) const {
         return copy_view("transform", mapped(std::move(f), in, where), out, order, where);
     }

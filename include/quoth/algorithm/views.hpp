@@ -10,7 +10,8 @@ namespace detail {
 
 /// A view of `T`s, which a mapped function receives as `Given`s. It has rank 0 if it is the same at every position.
 template <class T, int Rank, class Given = val<T>>
-class view {
+class view : public std::conditional_t<Rank != 0, operand_base<T, Rank>, unordered>,
+             public subscripted<view<T, Rank, Given>> {
 public:
     using value_type = T;
     using given = Given;
@@ -34,6 +35,13 @@ view<std::remove_const_t<T>, Rank> as_view(const buffer<T, Rank>& x) {
     return view<std::remove_const_t<T>, Rank>(view_of(erase_input(x)));
 }
 
+/// For a strided view or an expression, which has the elements that it has now.
+template <lazy_operand X>
+    requires requires(const X& x) { x.source(); }
+view<typename X::value_type, X::rank> as_view(const X& x, location where = {}) {
+    return view<typename X::value_type, X::rank>(graphs<X>::view(x, where));
+}
+
 template <class X>
 using view_t = std::remove_cvref_t<decltype(detail::as_view(std::declval<const X&>()))>;
 
@@ -41,8 +49,11 @@ template <class X>
 concept viewable = requires { typename view_t<X>; };
 
 template <viewable X>
-any_view erase_view(const X& x) {
-    return detail::as_view(x).erased();
+any_view erase_view(const X& x, [[maybe_unused]] location where) {
+    if constexpr (requires { detail::as_view(x, where); })
+        return detail::as_view(x, where).erased();
+    else
+        return detail::as_view(x).erased();
 }
 
 struct mapped_function {
@@ -73,13 +84,13 @@ private:
         using T = typename decltype(traced_result<F, typename view_t<Inputs>::given...>())::type;
         const auto owned = std::make_shared<const F>(std::move(f));
         const any_function erased = erase_function<T, typename view_t<Inputs>::given...>(*owned);
-        return view<T, rank>(mapped_view(erased, owned, {detail::erase_view(inputs)...}, where));
+        return view<T, rank>(mapped_view(erased, owned, {detail::erase_view(inputs, where)...}, where));
     }
 };
 
 }  // namespace detail
 
-/// What an algorithm reads: a buffer, or a view from `iota` or `mapped`.
+/// What an algorithm reads: a buffer, a view from `iota` or `mapped`, a strided view or an array expression.
 template <class X>
 concept input = detail::view_t<X>::rank != 0;
 

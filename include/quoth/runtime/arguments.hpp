@@ -4,6 +4,8 @@
 #include <quoth/dsl/detail/trace.hpp>
 #include <quoth/runtime/image.hpp>
 
+#include <algorithm>
+
 namespace quoth {
 
 /// What `local_memory` returns.
@@ -107,6 +109,13 @@ struct held_value {
     operator argument() const { return {argument::kind::bytes, {.bytes = &value}}; }
 };
 
+/// A strided view or an expression, as dense memory.
+struct held_buffer {
+    any_buffer dense;
+    bool stands_in = false;
+    operator argument() const { return {argument::kind::buffer, {.buffer = &dense}, nullptr, stands_in}; }
+};
+
 struct held_host {
     host_ref host;
     const shape* given = nullptr;
@@ -150,6 +159,10 @@ struct array_argument_traits<shaped_host<T, Rank>> {
 };
 template <class T, int Rank>
 struct array_argument_traits<buffer<T, Rank>> : array_argument_traits<shaped_host<T, Rank>> {};
+
+/// What a strided view or an expression is to a kernel.
+template <class X>
+using passed_as = shaped_host<typename graphs<X>::template access<X>, std::max(operand_traits_t<X>::rank, 1)>;
 
 template <class X>
 inline constexpr bool is_shaped = false;
@@ -201,6 +214,8 @@ consteval bool suits_parameter() {
         return std::is_same_v<plain, local_memory_size<typename array_traits<Param>::element>>;
     else if constexpr (buffer_like<plain>)
         return fault_of_array<Param, decltype(as_plain_buffer(std::declval<X>()))>() == array_fault::none;
+    else if constexpr (lazy_operand<X>)
+        return fault_of_array<Param, passed_as<X>>() == array_fault::none;
     else if constexpr (is_shaped<plain> || host_container<X>)
         return fault_of_array<Param, std::conditional_t<is_shaped<plain>, plain, std::remove_reference_t<X>>>() ==
                array_fault::none;
@@ -210,7 +225,7 @@ consteval bool suits_parameter() {
 
 /// `Kept` says that the launch runs, or ends, after the call.
 template <class Param, bool Kept, class X>
-auto make_argument(X&& x) {
+auto make_argument(X&& x, [[maybe_unused]] location where) {
     using plain = std::remove_cvref_t<X>;
     if constexpr (texture_like<Param>) {
         static_assert(suits_parameter<Param, X>(),
@@ -232,6 +247,9 @@ auto make_argument(X&& x) {
         using given = decltype(as_plain_buffer(x));
         static_assert(suits_array<Param, given>());
         return argument{argument::kind::buffer, {.buffer = &x.erased()}, nullptr, has_stand_ins<Param, given>};
+    } else if constexpr (lazy_operand<X>) {
+        static_assert(suits_array<Param, passed_as<X>>());
+        return held_buffer{graphs<X>::passed(std::forward<X>(x), where), has_stand_ins<Param, passed_as<X>>};
     } else if constexpr (is_shaped<plain>) {
         static_assert(suits_array<Param, plain>());
         return held_host{x.host, &x.shape, has_stand_ins<Param, plain>};

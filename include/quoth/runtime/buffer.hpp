@@ -1,5 +1,6 @@
 #pragma once
 
+#include <quoth/runtime/detail/array_operand.hpp>
 #include <quoth/runtime/host.hpp>
 #include <quoth/runtime/queue.hpp>
 
@@ -139,9 +140,12 @@ private:
 };
 
 /// A shared handle on device memory, row-major; `const T` makes it read-only. The memory lives until its last handle is
-/// gone and its last command is done.
+/// gone and its last command is done. With <quoth/arrays.hpp> it is an operand of array expressions, and `a(2)` or
+/// `a(every, 0)` is a `strided` view of it.
 template <class T, int Rank = 1>
-class buffer : public detail::transfers<buffer<T, Rank>, T> {
+class buffer : public detail::transfers<buffer<T, Rank>, T>,
+               public detail::operand_base<std::remove_const_t<T>, Rank>,
+               public detail::subscripted<buffer<T, Rank>> {
     static_assert(detail::can_be_held<std::remove_const_t<T>>());
     static_assert(Rank >= 1 && Rank <= detail::ir::max_rank, "a buffer has 1 to 7 dimensions");
     using number = detail::whole_number;
@@ -156,6 +160,48 @@ public:
     template <class U>
         requires std::is_same_v<const U, T>
     buffer(const buffer<U, Rank>& other) : erased_(other.erased()) {}
+    /// New memory, with the elements of an expression or a view: `buffer c = a + b;`.
+    template <detail::lazy_operand X>
+        requires(detail::operand_traits_t<X>::rank == Rank)
+    // NOLINTNEXTLINE(*-forwarding-reference-overload): the concept rules out a buffer.
+    buffer(X&& elements, detail::location where = detail::location::current()) : buffer() {
+        assign({std::forward<X>(elements), where}, erased_);
+    }
+    buffer(const buffer&) = default;      ///< Another handle on the same memory.
+    buffer(buffer&&) noexcept = default;  ///< Takes the other's handle.
+    ~buffer() = default;                  ///< Gives up the handle.
+
+    // An expression converts to a buffer too. These are templates, so that C++ prefers the overloads that follow them.
+    /// @private
+    buffer& operator=(const volatile buffer&) = delete;
+    /// Shares the other's memory.
+    template <class = void>
+    buffer& operator=(const buffer& other) {  // NOLINT(*-unconventional-assign-operator)
+        erased_ = other.erased_;
+        return *this;
+    }
+    /// Takes the other's handle.
+    template <class = void>
+    buffer& operator=(buffer&& other) noexcept {  // NOLINT(*-unconventional-assign-operator)
+        erased_ = std::move(other.erased_);
+        return *this;
+    }
+    /// Writes the elements of an expression or a view, converted and broadcast, as if they were computed first. A
+    /// handle on nothing gets new memory.
+    buffer& operator=(detail::assigned_array<value_type, false> elements) {
+        static_assert(!std::is_const_v<T>, "a buffer<const T> is read-only");
+        assign(std::move(elements), erased_);
+        return *this;
+    }
+    /// The same, through a handle that itself cannot change.
+    const buffer& operator=(detail::assigned_array<value_type, false> elements) const {
+        static_assert(!std::is_const_v<T>, "a buffer<const T> is read-only");
+        static_cast<void>(erased_.owner(elements.where));
+        detail::any_buffer same = erased_;
+        assign(std::move(elements), same);
+        return *this;
+    }
+
     /// @private
     explicit buffer(detail::any_buffer untyped) : erased_(std::move(untyped)) {}
     /// @private
@@ -207,8 +253,16 @@ public:
     void release(detail::location where = detail::location::current()) const { erased_.release(where); }
 
 private:
+    static void assign(detail::assigned_array<value_type, false> elements, detail::any_buffer& to) {
+        elements.store(to, std::move(elements.graph), elements.where);
+    }
+
     detail::any_buffer erased_;
 };
+
+/// @private
+template <detail::lazy_operand X>
+buffer(X&&) -> buffer<typename detail::operand_traits_t<X>::element, detail::operand_traits_t<X>::rank>;
 
 /// A buffer tied to a host container, which must outlive it. Data moves only when asked to.
 template <class T, int Rank = 1>
@@ -216,6 +270,12 @@ class mirror : public buffer<T, Rank> {
 public:
     /// @private
     mirror(detail::any_buffer untyped, detail::host_ref host) : buffer<T, Rank>(std::move(untyped)), host_(host) {}
+
+    /// Writes the elements of an expression or a view, as for any buffer.
+    mirror& operator=(detail::assigned_array<T, false> elements) {
+        buffer<T, Rank>::operator=(std::move(elements));
+        return *this;
+    }
 
     /// Copies the container to the device, and waits.
     void to_device(detail::location where = detail::location::current()) const {

@@ -99,7 +99,7 @@ public:
             return ordered(range, std::forward_as_tuple(std::forward<Args>(args)...),
                            std::index_sequence_for<Params...>{});
         } else if constexpr (sizeof...(Args) == sizeof...(Params)) {
-            with_arguments<false>([&](erased_list all) { launch(range.spec, all, nullptr, range.where); },
+            with_arguments<false>([&](erased_list all) { launch(range.spec, all, nullptr, range.where); }, range.where,
                                   std::forward<Args>(args)...);
         } else {
             static_assert(detail::counts_match<std::tuple<Params...>, Args...>());
@@ -118,7 +118,7 @@ public:
     [[nodiscard]] std::shared_ptr<detail::launch_state> state_for(const located& range, Args&&... args) const {
         if constexpr (sizeof...(Args) == sizeof...(Params))
             return with_arguments<true>([&](erased_list all) { return bind_erased(range.spec, all, range.where); },
-                                        std::forward<Args>(args)...);
+                                        range.where, std::forward<Args>(args)...);
         else
             static_assert(detail::counts_match<std::tuple<Params...>, Args...>());
         return nullptr;
@@ -128,19 +128,19 @@ private:
     using erased_list = std::initializer_list<detail::argument>;
 
     template <bool Kept, class Use, class... Args>
-    static auto with_arguments(const Use& use, Args&&... args) {
+    static auto with_arguments(const Use& use, [[maybe_unused]] detail::location where, Args&&... args) {
         if constexpr ((detail::bundle_like<Params> || ...))
             return std::apply([&](const auto&... each) { return use(erased_list{each...}); },
-                              std::tuple_cat(detail::leaf_arguments<Params, Kept>(std::forward<Args>(args))...));
+                              std::tuple_cat(detail::leaf_arguments<Params, Kept>(std::forward<Args>(args), where)...));
         else
-            return use(erased_list{detail::make_argument<Params, Kept>(std::forward<Args>(args))...});
+            return use(erased_list{detail::make_argument<Params, Kept>(std::forward<Args>(args), where)...});
     }
 
     template <class All, std::size_t... I>
     event ordered(const located& range, All given, std::index_sequence<I...>) const {
         const on& order = std::get<sizeof...(I)>(given);
         return with_arguments<true>([&](erased_list all) { return launch(range.spec, all, &order, range.where); },
-                                    std::forward<std::tuple_element_t<I, All>>(std::get<I>(given))...);
+                                    range.where, std::forward<std::tuple_element_t<I, All>>(std::get<I>(given))...);
     }
 };
 

@@ -18,6 +18,15 @@ void transform_rows(job& work, direction way, const any_view& in, const typed_bu
 
 }  // namespace
 
+void fft_of_rows(job& work, direction way, const any_view& in, const typed_buffer& out, std::size_t length) {
+    if (out.size() == 0 || length == 1)
+        copy_elements(work, in, out);
+    else if (out.type == type_of<std::complex<float>>())
+        transform_rows<float>(work, way, in, out, length);
+    else
+        transform_rows<double>(work, way, in, out, length);
+}
+
 event fft(direction way, const any_view& in, const typed_buffer& out, const call_site& site) {
     job work(way == direction::inverse ? "ifft" : "fft", in, site);
     work.separate(in, out, aliasing::same_elements);
@@ -25,14 +34,7 @@ event fft(direction way, const any_view& in, const typed_buffer& out, const call
     const shape& rows = out.shape().rank >= in.shape().rank ? out.shape() : in.shape();
     const std::size_t length = rows.extents.at(static_cast<std::size_t>(rows.rank - 1));
     const any_view points = converted(in, out.type);
-    const auto method = [&] {
-        if (out.size() == 0 || length == 1)
-            copy_elements(work, points, out);
-        else if (out.type == type_of<std::complex<float>>())
-            transform_rows<float>(work, way, points, out, length);
-        else
-            transform_rows<double>(work, way, points, out, length);
-    };
+    const auto method = [&] { fft_of_rows(work, way, points, out, length); };
     // A pass before the last may write the output.
     work.overlaps(in, out) ? work.fit_beforehand(method) : work.fit(method);
     return work.finish();

@@ -7,6 +7,9 @@
 
 namespace quoth::detail::algorithms {
 
+/// Rows of any `length`.
+void fft_of_rows(job& work, direction way, const any_view& in, const typed_buffer& out, std::size_t length);
+
 /// Rows of `length`, a power of two from 2. The result is multiplied by `scale`.
 template <class T>
 void fft_power_of_two(job& work, direction way, const any_view& in, const buffer<std::complex<T>>& out,

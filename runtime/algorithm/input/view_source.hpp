@@ -7,6 +7,21 @@
 
 namespace quoth::detail {
 
+/// Is told what a view that a user has made consists of.
+class view_visitor {
+public:
+    view_visitor() = default;
+    view_visitor(const view_visitor&) = delete;
+    view_visitor& operator=(const view_visitor&) = delete;
+    virtual ~view_visitor() = default;
+
+    virtual void elements(const typed_buffer& flat) = 0;
+    virtual void iota() = 0;
+    virtual void mapped(const any_function& f, std::span<const any_view> inputs) = 0;
+    virtual void value(const typed_value& x) = 0;
+    virtual void whole(const typed_buffer& all) = 0;
+};
+
 /// What gives a view its elements. A kernel goes through them in a `walk`: a shape of the view's size, such as rows of
 /// some length, in whose dimensions it has an index at hand.
 class view_source {
@@ -22,6 +37,9 @@ public:
     virtual algorithms::element_source receive(algorithms::symbolic_arguments& from,
                                                const detail::shape& walk) const = 0;
 
+    /// Does nothing for a view that only an algorithm makes.
+    virtual void describe(view_visitor&) const {}
+
     /// Null for a view of rank 0.
     [[nodiscard]] virtual std::shared_ptr<provider_state> owner(location) const { return nullptr; }
     /// How many elements past a multiple of 32 its memory starts.
@@ -36,7 +54,18 @@ public:
 namespace algorithms {
 
 /// The first constant of each class of `view_source`.
-enum class source_kind : std::uint8_t { elements, strided, iota, mapped, converted, value, only_element, whole, runs };
+enum class source_kind : std::uint8_t {
+    elements,
+    strided,
+    iota,
+    mapped,
+    converted,
+    value,
+    only_element,
+    whole,
+    runs,
+    expression
+};
 
 /// What the host passes for a `reader`.
 struct walked_view {

@@ -20,6 +20,7 @@ public:
         return [elements](const element_index& i) { return elements[i.flat].handle(); };
     }
     std::shared_ptr<provider_state> owner(location where) const override { return flat_.elements.owner(where); }
+    void describe(view_visitor& to) const override { to.elements(flat_); }
     int misalignment() const override { return misalignment_of(flat_); }
     const typed_buffer* stored() const override { return &flat_; }
 
@@ -39,6 +40,7 @@ public:
     element_source receive(symbolic_arguments&, const detail::shape&) const override {
         return [this](const element_index& i) { return cast(i.flat, type).handle(); };
     }
+    void describe(view_visitor& to) const override { to.iota(); }
     std::shared_ptr<provider_state> owner(location) const override { return owner_; }
 
 private:
@@ -68,6 +70,7 @@ public:
         };
     }
     std::shared_ptr<provider_state> owner(location) const override { return owner_; }
+    void describe(view_visitor& to) const override { to.mapped(f_, inputs_); }
     int misalignment() const override {
         int worst = 0;
         for (const any_view& each : inputs_) worst = std::max(worst, each.source().misalignment());
@@ -120,6 +123,7 @@ public:
         to.add_constant(source_kind::value);
         to.add_value({bytes_.data(), type});
     }
+    void describe(view_visitor& to) const override { to.value({bytes_.data(), type}); }
 
 private:
     std::string bytes_;
@@ -133,6 +137,7 @@ public:
         to.add_constant(source_kind::whole);
         to.add_array(all_, type, access::read);
     }
+    void describe(view_visitor& to) const override { to.whole({all_, type}); }
 
 private:
     any_buffer all_;
@@ -150,6 +155,7 @@ public:
         const any_const_array one(type, from.take());
         return [one](const element_index&) { return one[0].handle(); };
     }
+    void describe(view_visitor& to) const override { to.elements({one_, type}); }
 
 private:
     any_buffer one_;

@@ -48,6 +48,16 @@ struct job::state {
     submission commands;
     std::optional<quoth::device> limited;  ///< With a kernel's largest group.
     bool is_rehearsal = false;
+    std::string* transcript = nullptr;
+    std::vector<any_buffer> stand_ins;
+
+    std::shared_ptr<allocation> borrow(std::size_t bytes, scratch_use use = scratch_use::plain) {
+        if (transcript == nullptr) return commands.borrow_scratch(bytes, use);
+        auto nothing = make_state<allocation>();
+        nothing->owner = owner;
+        nothing->bytes = bytes;
+        return nothing;
+    }
 
     /// What a function recorded when this call first traced it.
     struct recording {
@@ -86,7 +96,10 @@ void job::accept(const any_buffer& elements) const {
 void job::accept(const any_view& in) {
     const kernel_call call = arguments_of(in);
     for (const argument& each : call.values)
-        if (each.is == argument::kind::buffer) accept(*each.value.buffer);
+        if (each.is == argument::kind::buffer) {
+            accept(*each.value.buffer);
+            state_->commands.before_using(*each.value.buffer, false);
+        }
     for (const any_function* each : call.changeable) recording_of(*each);
 }
 
@@ -95,13 +108,33 @@ operation job::accept(const any_function& f) {
     return operation(f);
 }
 
-void job::separate(const any_view& in, const typed_buffer& out, aliasing allowed) const {
+void job::claim(const any_buffer& out) {
+    accept(out);
+    state_->commands.before_using(out, true);
+    const staging* view = out.memory->stands_for.get();
+    if (view == nullptr || std::ranges::count(state_->stand_ins, out.memory, &any_buffer::memory) != 0) return;
+    view->gather(state_->commands, state_->stand_ins.emplace_back(out));
+}
+
+void job::separate(const typed_buffer& one, const typed_buffer& other) {
+    claim(one.elements);
+    separate(view_of(one), other);
+    const auto reaches = [](const any_buffer& from, const any_buffer& to) {
+        return from.memory->stands_for && from.memory->stands_for->meets(to);
+    };
+    if (reaches(one.elements, other.elements) || reaches(other.elements, one.elements))
+        refuse("an output overlaps another of its buffers", "Give the output memory of its own.");
+}
+
+void job::transcribe(std::string& sources) { state_->transcript = &sources; }
+
+void job::separate(const any_view& in, const typed_buffer& out, aliasing allowed) {
     const any_buffer& output = out.elements;
-    accept(output);
+    claim(output);
     const resolved written = extent_of(output, where());
     const kernel_call call = arguments_of(in);
     for (std::size_t i = 0; i < call.values.size(); ++i) {
-        if (call.values[i].is != argument::kind::buffer) continue;
+        if (call.values[i].is != argument::kind::buffer || call.uses[i] == access::read_as_it_was) continue;
         const any_buffer& input = *call.values[i].value.buffer;
         const resolved read = extent_of(input, where());
         const bool same = input.element_size == output.element_size && read.storage_offset == written.storage_offset &&
@@ -150,6 +183,11 @@ const std::string& job::recording_of(const any_function& f) {
 
 void job::run(const char* name, const range_spec& range, int registers, kernel_call& call, kernel_body trace) {
     provider_state& owner = *state_->owner;
+    const auto traced = [&] { return any_quotation(trace_kernel({name, {}, range.rank, call.types, where()}, trace)); };
+    if (state_->transcript != nullptr) {
+        if (!state_->is_rehearsal) *state_->transcript += traced().source() + "\n";
+        return;
+    }
     call.add_constant(name);
     call.add_constant(registers);
     std::string& key = call.origin;
@@ -159,10 +197,9 @@ void job::run(const char* name, const range_spec& range, int registers, kernel_c
     std::shared_ptr<kernel_state> kernel = owner.algorithms.find(key);
     if (!kernel) {
         count_build(state_->algorithm, key.substr(0, fixed_part), key.substr(fixed_part), where());
-        const any_quotation quoted(trace_kernel({name, {}, range.rank, call.types, where()}, trace));
         build_options options;
         options.flags = owner.device.register_limit_flags(registers);
-        kernel = make_generated_kernel(owner, quoted.kernel(), options, false, where());
+        kernel = make_generated_kernel(owner, traced().kernel(), options, false, where());
         owner.algorithms.insert(std::move(key), kernel);
     }
     const resolved_launch checked(*kernel, range, call.values, where());
@@ -194,26 +231,29 @@ void job::fit_beforehand(callback<void()> method) {
 }
 
 typed_buffer job::scratch(ir::type_ref type, std::size_t count) {
-    return {{state_->commands.borrow_scratch(type->size * count), 0, type->size, {1, {count}}}, type};
+    return {{state_->borrow(type->size * count), 0, type->size, {1, {count}}}, type};
 }
 
 typed_buffer job::result(ir::type_ref type) {
-    return {{state_->commands.borrow_scratch(type->size, scratch_use::result), 0, type->size, {1, {1}}}, type};
+    return {{state_->borrow(type->size, scratch_use::result), 0, type->size, {1, {1}}}, type};
 }
 
 buffer<std::uint64_t> job::status_words(std::size_t count, std::uint32_t& generation) {
     constexpr std::size_t word = sizeof(std::uint64_t);
+    if (state_->transcript != nullptr) return scratch<std::uint64_t>(count);
     return buffer<std::uint64_t>(
         {state_->commands.borrow_status_words(word * count, generation), 0, word, {1, {count}}});
 }
 
 void job::fill(const any_buffer& out, const void* value) {
     const std::size_t size = out.element_size;
-    if (out.shape.size() != 0)
+    if (out.shape.size() != 0 && state_->transcript == nullptr)
         enqueue_fill(state_->commands, out.memory->native(), out.offset * size, out.shape.size() * size, value, size);
 }
 
-void job::copy(const any_region& from, const any_region& into) { enqueue_copy(state_->commands, from, into); }
+void job::copy(const any_region& from, const any_region& into) {
+    if (state_->transcript == nullptr) enqueue_copy(state_->commands, from, into);
+}
 
 void job::read(const typed_buffer& from, void* host) {
     submission& commands = state_->commands;
@@ -239,7 +279,10 @@ std::size_t job::read_count(const typed_buffer& from) {
     return static_cast<std::size_t>(count);
 }
 
-event job::finish() { return state_->commands.finish(false); }
+event job::finish() {
+    for (const any_buffer& each : state_->stand_ins) each.memory->stands_for->scatter(state_->commands, each);
+    return state_->commands.finish(false);
+}
 
 void job::wait() { finish().wait(where()); }
 

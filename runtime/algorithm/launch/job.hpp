@@ -40,8 +40,13 @@ public:
     void accept(const any_view& in);
     /// Traces `f`, since what it does may depend on captured or global values.
     operation accept(const any_function& f);
-    /// Refuses an output that overlaps an input more than is `allowed`.
-    void separate(const any_view& in, const typed_buffer& out, aliasing allowed = aliasing::none) const;
+    /// Accepts a buffer that the call writes. A strided view's stand-in gets its elements now, and `finish` takes them
+    /// back.
+    void claim(const any_buffer& out);
+    /// Claims an output, and refuses it if it overlaps an input more than is `allowed`.
+    void separate(const any_view& in, const typed_buffer& out, aliasing allowed = aliasing::none);
+    /// The same for two outputs.
+    void separate(const typed_buffer& one, const typed_buffer& other);
     /// Whether any buffer of `in` shares memory with `out`.
     [[nodiscard]] bool overlaps(const any_view& in, const typed_buffer& out) const;
     /// Refuses an output that has not the shape of an input or, if their ranks differ, its size.
@@ -61,6 +66,9 @@ public:
     /// Pooled words, none of which has `generation` in its top bits. All that is written to them must have it.
     buffer<std::uint64_t> status_words(std::size_t count, std::uint32_t& generation);
 
+    /// From here on nothing runs, and the source of each kernel is added to `sources`.
+    void transcribe(std::string& sources);
+
     /// Runs `method`, which sizes its groups by `device()`. Only a kernel that is built tells its own limit; if that is
     /// too low, `method` runs again from the start, so it must leave its input fit for that until its last new kernel.
     void fit(callback<void()> method);
@@ -76,7 +84,7 @@ public:
         call.add_constant(kernel);
         (parameter_for<Params>::bind(call, given), ...);
         const auto trace = [&](const range_spec& range, const ref* first) {
-            symbolic_arguments from(first);
+            symbolic_arguments from(first, call);
             called_in_order<Rank, Params...>{kernel, basic_range<Rank>(range),
                                              parameter_for<Params>::receive(given, from)...};
         };

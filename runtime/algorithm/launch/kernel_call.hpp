@@ -10,7 +10,8 @@ namespace quoth::detail::algorithms {
 enum class access {
     write,
     read,
-    read_in_step,  ///< Element i is read only for element i of the view that it is part of.
+    read_in_step,    ///< Element i is read only for element i of the view that it is part of.
+    read_as_it_was,  ///< By an expression, which has a copy of whatever a call has claimed to write.
 };
 
 /// One launch of an algorithm's kernel: its arguments, and everything else that the kernel is traced from. It refers
@@ -36,16 +37,23 @@ struct kernel_call {
     /// With what the `changeable` functions record, this says what the kernel traces to.
     std::string origin;
     std::vector<const any_function*> changeable;
+    /// What a view has worked out while it was bound, and takes again inside the kernel.
+    std::vector<std::shared_ptr<const void>> notes;
 };
 
 /// Inside the kernel: its symbolic arguments, to be taken in the order in which they were added.
 class symbolic_arguments {
 public:
-    explicit symbolic_arguments(const ref* first) : next_(first) {}
+    symbolic_arguments(const ref* first, const kernel_call& of) : next_(first), next_note_(of.notes.data()) {}
     ref take() { return *next_++; }
+    template <class Note>
+    const Note& take_note() {
+        return *static_cast<const Note*>(next_note_++->get());
+    }
 
 private:
     const ref* next_;
+    const std::shared_ptr<const void>* next_note_;
 };
 
 }  // namespace quoth::detail::algorithms

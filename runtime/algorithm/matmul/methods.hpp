@@ -1,4 +1,5 @@
-// The ways to multiply matrices. Each takes factors of the result's type, and sizes that agree and are not 0.
+// The ways to multiply matrices. All but the first take factors of the result's type, and sizes that agree and are not
+// 0.
 #pragma once
 
 #include "runtime/algorithm/launch/job.hpp"
@@ -9,6 +10,10 @@ namespace quoth::detail::algorithms {
 struct product_sizes {
     std::size_t m, k, n;
 };
+
+/// By the method that suits the type and the device. The factors may have any type, and the sizes may be 0.
+void multiply_matrices(job& work, const any_view& a, const any_view& b, const typed_buffer& c,
+                       const product_sizes& sizes, const any_function& multiply_add);
 
 /// For any element type. `multiply_add(sum, a, b)` gives `sum + a * b`.
 void matmul_plain(job& work, const any_view& a, const any_view& b, const typed_buffer& c, const product_sizes& sizes,

@@ -170,7 +170,7 @@ void radix_sort_blocks(job& work, sort_buffers& data, sort_direction direction) 
     const launch_site<1> counting{"count_digit", groups_of(group, blocks)}, moving{"sort_digit", counting.range};
 
     const buffer<std::int64_t> counts = work.scratch<std::int64_t>(blocks * byte_values);
-    const typed_buffer table = erase_output(counts);
+    const typed_buffer table = erase_input(counts);
     const std::int64_t zero = 0;
     for (int shift = 0; shift < byte_bits * static_cast<int>(data.keys().type->size); shift += byte_bits) {
         work.launch(counting, count_byte, group, direction, shift, data.keys(), counts);

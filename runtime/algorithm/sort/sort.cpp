@@ -30,6 +30,7 @@ void sort_elements(job& work, const typed_buffer& keys, const std::optional<type
 
 event sort(const typed_buffer& keys, const any_function& less, const call_site& site) {
     job work("sort", keys.elements.owner(site.where), site);
+    work.claim(keys.elements);
     work.fit([&] { sort_elements(work, keys.flat(), std::nullopt, work.accept(less)); });
     return work.finish();
 }
@@ -37,7 +38,7 @@ event sort(const typed_buffer& keys, const any_function& less, const call_site& 
 event sort_by_key(const typed_buffer& keys, const typed_buffer& values, const any_function& less,
                   const call_site& site) {
     job work("sort_by_key", keys.elements.owner(site.where), site);
-    work.separate(view_of(keys), values);
+    work.separate(keys, values);
     work.require_value_for_each_key(keys.size(), values.size());
     work.fit([&] { sort_elements(work, keys.flat(), values.flat(), work.accept(less)); });
     return work.finish();

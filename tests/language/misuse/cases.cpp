@@ -1,6 +1,7 @@
 // This file compiles as it stands. With any one of its cases defined, the first error must hold the words after
 // "says:".
 #include <quoth/algorithm.hpp>
+#include <quoth/arrays.hpp>
 
 #include <vector>
 
@@ -226,5 +227,21 @@ void call_algorithms([[maybe_unused]] const buffer<float>& a) {
     copy_if(a, a, [](float x) { return x > 0; });
 #elif defined(CASE_host_comparator)  // says: as auto or val<T>
     sort(a, [](float x, float y) { return x > y; });
+#endif
+}
+
+void write_arrays([[maybe_unused]] const buffer<float>& a, [[maybe_unused]] const buffer<const float, 2>& fixed) {
+#if defined(CASE_write_to_const_view)  // says: read-only
+    fixed(0) = a;
+#elif defined(CASE_update_of_temporary)  // says: read-only
+    a* 2 += 1;
+#elif defined(CASE_too_many_subscripts)  // says: more subscripts than
+    a(0, 0);
+#elif defined(CASE_array_as_subscript)   // says: write take
+    a(a > 0);
+#elif defined(CASE_value_of_many)        // says: is for rank 0
+    static_cast<void>(sum(fixed, 0).value());
+#elif defined(CASE_remainder_of_reals)   // says: fmod
+    a % 2;
 #endif
 }

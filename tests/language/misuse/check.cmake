@@ -4,7 +4,7 @@
 
 set(ENV{LC_ALL} C)
 if(NOT CASE)
-    file(WRITE ${HEADER} "#include <quoth/algorithm.hpp>\n")
+    file(WRITE ${HEADER} "#include <quoth/algorithm.hpp>\n#include <quoth/arrays.hpp>\n")
     execute_process(COMMAND ${COMPILER} ${FLAGS} -x c++-header ${HEADER} -o ${HEADER}.gch COMMAND_ERROR_IS_FATAL ANY)
     return()
 endif()

@@ -14,3 +14,4 @@ if(TARGET test_property_in_floats)
     # It takes over a second to build each.
     set_property(TEST property_in_floats.rusticl APPEND PROPERTY ENVIRONMENT QUOTH_PROGRAMS=100)
 endif()
+quoth_thorough(property_in_floats.rusticl)

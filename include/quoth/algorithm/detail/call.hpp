@@ -23,10 +23,32 @@ typed_buffer erase_input(const buffer<T, Rank>& in) {
     return {in.erased(), type_of<std::remove_const_t<T>>()};
 }
 
+/// What an algorithm writes: a buffer or a strided view.
+template <class X>
+concept output = buffer_like<X> || (lazy_operand<X> && requires(const X& x) { x.erased_layout(); });
+
+template <output X>
+using written_t = typename X::value_type;
+
 template <class T, int Rank>
-typed_buffer erase_output(const buffer<T, Rank>& out) {
-    static_assert(!std::is_const_v<T>, "an algorithm's output cannot be a read-only buffer");
-    return erase_input(out);
+std::is_const<T> has_const_elements(const buffer<T, Rank>&);
+
+template <output X>
+constexpr bool is_read_only() {
+    if constexpr (buffer_like<X>)
+        return decltype(detail::has_const_elements(std::declval<X>()))::value;
+    else
+        return std::is_const_v<typename graphs<X>::template access<X>>;
+}
+
+/// A strided view that has gaps gives a dense stand-in.
+template <output X>
+typed_buffer erase_output(const X& out, [[maybe_unused]] location where) {
+    static_assert(!is_read_only<X>(), "an algorithm's output cannot be a read-only buffer");
+    if constexpr (buffer_like<X>)
+        return erase_input(out);
+    else
+        return {graphs<X>::passed(out, where), type_of<written_t<X>>()};
 }
 
 /// A host value whose type is known only at run time. It refers to the caller's.

@@ -70,6 +70,8 @@ ref record_composition(ir::type_ref type, std::span<const operand> parts);
 inline ref record_composition(ir::type_ref type, std::initializer_list<operand> parts) {
     return record_composition(type, std::span(parts.begin(), parts.size()));
 }
+/// `value`, under a name in the source that lasts as long as the process.
+ref record_name(const char* name, const operand& value);
 ref record_zero(ir::type_ref type);
 /// The variant that holds `value` as its alternative `index`.
 ref record_alternative(ir::type_ref variant, std::size_t index, const operand& value);

@@ -29,27 +29,27 @@ consteval bool suits_member() {
 }
 
 template <class Param, bool Kept, class X>
-auto leaf_arguments(X&& x);
+auto leaf_arguments(X&& x, location where);
 
 template <class Param, bool Kept, std::size_t Position, class X>
-auto member_arguments(X&& x) {
+auto member_arguments(X&& x, location where) {
     if constexpr (suits_member<Param, X>())
-        return leaf_arguments<Param, Kept>(std::forward<X>(x));
+        return leaf_arguments<Param, Kept>(std::forward<X>(x), where);
     else
         return refuse_member<Position, Param, X>(), std::tuple<>();
 }
 
 /// A tuple of what `make_argument` gives for each leaf of the parameter.
 template <class Param, bool Kept, class X>
-auto leaf_arguments(X&& x) {
+auto leaf_arguments(X&& x, location where) {
     if constexpr (!bundle_like<Param>) {
-        return std::tuple(make_argument<Param, Kept>(std::forward<X>(x)));
+        return std::tuple(make_argument<Param, Kept>(std::forward<X>(x), where));
     } else if constexpr (has_members_of<Param, X>) {
         const auto members = members_of(std::forward<X>(x));
         return with_member_indices<Param>([&]<std::size_t... I>() {
             using all = std::remove_const_t<decltype(members)>;
             return std::tuple_cat(member_arguments<member_t<Param, I>, Kept, I + 1>(
-                static_cast<std::tuple_element_t<I, all>>(std::get<I>(members)))...);
+                static_cast<std::tuple_element_t<I, all>>(std::get<I>(members)), where)...);
         });
     } else {
         static_assert(never<X>, "a bundle takes a plain struct or a tuple with as many members as it has itself");

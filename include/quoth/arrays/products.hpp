@@ -1,0 +1,72 @@
+// `matmul(a, b)`, `fft(x, {axes...})` and their kin, as expressions.
+#pragma once
+
+#include <quoth/algorithm/matmul.hpp>
+#include <quoth/arrays/reductions.hpp>
+
+namespace quoth {
+namespace detail {
+
+template <class A, class B>
+auto array_graphs::product(A&& a, B&& b, location where) {
+    using T = binary_t<ir::op::multiply, element_of<A>, element_of<B>>;
+    static_assert(number<T> || complex_number<T>, "matmul(a, b) takes numbers, or complex numbers of one type");
+    static_assert(rank_of<A> > 0 && rank_of<B> > 0, "matmul takes vectors and matrices: multiply by a scalar with *");
+    constexpr int vectors = (rank_of<A> == 1 ? 1 : 0) + (rank_of<B> == 1 ? 1 : 0);
+    return expression<T, std::max(broadcast_rank<A, B>, 2) - vectors>(
+        arrays::product(converted<T>(std::forward<A>(a), where), converted<T>(std::forward<B>(b), where), where));
+}
+
+template <class T>
+consteval auto real_of_spectrum() {
+    if constexpr (complex_number<T>) {
+        return a_type<part_t<T, 0>>;
+    } else {
+        static_assert(arithmetic<T>, "a Fourier transform takes numbers or complex numbers");
+        return a_type<averaged_t<T>>;
+    }
+}
+
+/// The real type in which `X` is transformed.
+template <class X>
+using signal_t = typename decltype(real_of_spectrum<element_of<X>>())::type;
+
+template <class X>
+any_expression complex_graph(X&& x, location where) {
+    return arrays::convert(array_graphs::of(std::forward<X>(x), where), type_of<std::complex<signal_t<X>>>(), where);
+}
+
+template <class X>
+auto array_graphs::spectrum(algorithms::direction way, X&& x, std::span<const int> axes, location where) {
+    return expression<std::complex<signal_t<X>>, rank_of<X>>(
+        arrays::spectrum(way, detail::complex_graph(std::forward<X>(x), where), axes, where));
+}
+
+struct rfft_function {
+    template <array_operand X>
+    auto operator()(X&& x, std::initializer_list<int> axes = {-1}, location where = location::current()) const {
+        static_assert(!complex_number<element_of<X>>, "rfft takes a real signal: write fft, or take its real part");
+        return expression<std::complex<signal_t<X>>, rank_of<X>>(
+            arrays::half_spectrum(detail::complex_graph(std::forward<X>(x), where), axes, where));
+    }
+};
+
+struct irfft_function {
+    template <array_operand X>
+    auto operator()(X&& x, std::initializer_list<int> axes = {-1}, std::optional<std::int64_t> length = {},
+                    location where = location::current()) const {
+        return expression<signal_t<X>, rank_of<X>>(
+            arrays::from_half_spectrum(detail::complex_graph(std::forward<X>(x), where), axes, length, where));
+    }
+};
+
+}  // namespace detail
+
+/// `rfft(x, {axes...})` transforms a real signal. The last of the axes, of n elements, is left with `n / 2 + 1`.
+inline constexpr detail::rfft_function rfft{};
+
+/// `irfft(x, {axes...}, n)` undoes `rfft`, and gives the last of the axes `n` elements; an even number if `n` is left
+/// out.
+inline constexpr detail::irfft_function irfft{};
+
+}  // namespace quoth

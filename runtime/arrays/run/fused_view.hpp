@@ -1,0 +1,13 @@
+#pragma once
+
+#include "runtime/arrays/run/runner.hpp"
+
+namespace quoth::detail::arrays {
+
+/// A view that fuses the node into an algorithm's kernels. Its reductions are computed first.
+any_view fused_view(runner& work, const any_expression& value);
+
+/// The node of such a view; null for any other.
+any_expression graph_behind(const any_view& view);
+
+}  // namespace quoth::detail::arrays
