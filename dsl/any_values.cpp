@@ -34,8 +34,18 @@ any_val any_val::apply(ir::op kind, const any_val& a, const any_val& b) {
 
 any_val any_val::operator~() const { return recorded(record_unary(ir::op::bit_not, held_)); }
 
+any_val any_val::operator-() const { return recorded(record_unary(ir::op::negate, held_)); }
+
+any_element::any_element(ir::type_ref tuple, std::vector<operand> members)
+    : any_val(tuple, record_composition(tuple, members)), members_(std::move(members)) {}
+
 void any_element::operator=(any_val x) && {  // NOLINT(*-unconventional-assign-operator)
-    record_store(as_operand(), x.as_operand());
+    if (members_.empty()) {
+        record_store(as_operand(), x.as_operand());
+        return;
+    }
+    const any_val tuple = cast(x, type());
+    for (std::size_t i = 0; i < members_.size(); ++i) record_store(members_[i], tuple.part(i).as_operand());
 }
 
 void any_element::operator+=(any_val x) && { record_update(ir::op::add, as_operand(), x.as_operand(), {}); }
@@ -55,13 +65,21 @@ val<std::int64_t> any_const_array::size() const {
     return val<std::int64_t>(record_array_query(at_, ir::array_query::size, 0, ir::long_type()));
 }
 
+any_element any_const_array::element(callback<ref(ref array)> within) const {
+    if (members_.empty()) return {element_, within(at_)};
+    std::vector<operand> members;
+    members.reserve(members_.size());
+    for (const ref& each : members_) members.push_back({element_->part(members.size()), within(each)});
+    return {element_, std::move(members)};
+}
+
 any_element any_const_array::element(const any_index& i) const {
-    return {element_, record_element(at_, ir::indexing::flat, {index_operand(i)}, i.where)};
+    return element([&](ref all) { return record_element(all, ir::indexing::flat, {index_operand(i)}, i.where); });
 }
 
 any_element any_array::operator[](const _1D& r) const {
     require_symbolic(r.spec(), {});
-    return {type(), record_element(handle(), ir::indexing::range, {}, {})};
+    return element([](ref all) { return record_element(all, ir::indexing::range, {}, {}); });
 }
 
 any_element any_array::operator()(const any_index& row, const any_index& col) const {
@@ -79,6 +97,13 @@ ir::type_ref pair_type(ir::type_ref first, ir::type_ref second) {
 any_val pair_of(const any_val& first, const any_val& second) {
     return recorded(
         record_composition(pair_type(first.type(), second.type()), {first.as_operand(), second.as_operand()}));
+}
+
+any_val composed(ir::type_ref type, callback<any_val(int)> part) {
+    std::vector<operand> parts(type->count);
+    for (std::size_t i = 0; i < parts.size(); ++i)
+        parts[i] = cast(part(static_cast<int>(i)), type->part(i)).as_operand();
+    return {type, record_composition(type, parts)};
 }
 
 any_val zero_of(ir::type_ref type) { return {type, record_zero(type)}; }

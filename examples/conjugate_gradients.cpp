@@ -1,8 +1,8 @@
-// Conjugate gradients on a sparse matrix. The dot products stay on the device, in buffers of one element, so the host
-// only queues work; it waits once in a batch of iterations, to see whether to stop.
+// Conjugate gradients on a sparse matrix. The dot products stay on the device, as expressions, so the host only queues
+// work; it waits once in a batch of iterations, to see whether to stop.
 #include "support/support.hpp"
 
-#include <quoth/algorithm/reduce.hpp>
+#include <quoth/arrays.hpp>
 
 #include <fmt/format.h>
 
@@ -13,53 +13,31 @@ using namespace example;
 
 namespace {
 
-/// Compressed rows: row i has the entries from starts[i] up to starts[i + 1].
-struct sparse_matrix {
-    std::vector<int> starts{0}, columns;
-    std::vector<double> values;
-};
-
 /// Minus the Laplacian on a square grid whose surroundings are held at zero.
-sparse_matrix poisson(int side) {
-    sparse_matrix a;
+sparse_matrix<double> poisson(const provider& p, int side) {
+    std::vector<int> rows, columns;
+    std::vector<double> values;
     for (int i = 0; i < side * side; ++i) {
         const auto add = [&](bool present, int column, double value) {
             if (!present) return;
-            a.columns.push_back(column);
-            a.values.push_back(value);
+            rows.push_back(i);
+            columns.push_back(column);
+            values.push_back(value);
         };
         add(i >= side, i - side, -1);
         add(i % side > 0, i - 1, -1);
         add(true, i, 4);
         add(i % side < side - 1, i + 1, -1);
         add(i < side * (side - 1), i + side, -1);
-        a.starts.push_back(static_cast<int>(a.values.size()));
     }
-    return a;
+    return sparse_matrix<double>::from_triplets(side * side, side * side, p.upload(rows), p.upload(columns),
+                                                p.upload(values));
 }
 
-using input_vector = array<const double>;
-
-void multiply(_1D r, array<const int> starts, array<const int> columns, input_vector values, input_vector in,
-              out_array<double> out) {
-    var<double> sum = 0;
-    for (auto k : loop(starts[r], starts[r.global_id() + 1])) sum += values[k] * in[columns[k]];
-    out[r] = sum;
-}
+using scalar = expression<double, 0>;
 
 /// An iteration after the exact answer has been found would otherwise divide 0 by 0.
-val<double> ratio(input_vector above, input_vector below) { return cond(below[0] > 0, above[0] / below[0], 0.0); }
-
-void advance(_1D r, input_vector error, input_vector curvature, input_vector direction, input_vector image,
-             array<double> x, array<double> residual) {
-    const auto step = ratio(error, curvature);
-    x[r] += step * direction[r];
-    residual[r] -= step * image[r];
-}
-
-void turn(_1D r, input_vector new_error, input_vector old_error, input_vector residual, array<double> direction) {
-    direction[r] = residual[r] + ratio(new_error, old_error) * direction[r];
-}
+scalar ratio(const scalar& above, const scalar& below) { return cond(below > 0, above / below, 0.0); }
 
 }  // namespace
 
@@ -76,31 +54,22 @@ int main(int argc, char** argv) try {
 
     const provider p;
     const int n = side * side;
-    const sparse_matrix a = poisson(side);
+    const auto a = poisson(p, side);
     const auto x = p.zeros<double>(n), residual = p.filled(1.0, n), direction = p.filled(1.0, n);
-    const auto image = p.alloc<double>(n), curvature = p.alloc<double>(1);
-    auto error = p.alloc<double>(1), new_error = p.alloc<double>(1);
 
-    const auto apply_matrix =
-        p.compile(quote("multiply", multiply))
-            .kernel.bind(_1D(n), p.upload(a.starts), p.upload(a.columns), p.upload(a.values), direction, image);
-    const auto step_along = p.compile(quote("advance", advance)).kernel;
-    const auto next_direction = p.compile(quote("turn", turn)).kernel;
-    const auto dot = [](auto u, auto v, auto into) { reduce_into(mapped(std::multiplies<>{}, u, v), into, 0.0); };
-
-    dot(residual, residual, error);
+    scalar error = eval(sum(residual * residual));
     int iterations = 0;
     double left = 1;
     while (left > tolerance && iterations < limit) {
         for (const int pause = std::min(iterations + batch, limit); iterations < pause; ++iterations) {
-            apply_matrix();
-            dot(direction, image, curvature);
-            step_along(_1D(n), error, curvature, direction, image, x, residual);
-            dot(residual, residual, new_error);
-            next_direction(_1D(n), new_error, error, residual, direction);
-            std::swap(error, new_error);
+            const auto image = matmul(a, direction);
+            const scalar step = eval(ratio(error, sum(direction * image)));
+            x += step * direction;
+            residual -= step * image;
+            const scalar old_error = std::exchange(error, eval(sum(residual * residual)));
+            direction = residual + ratio(error, old_error) * direction;
         }
-        left = std::sqrt(error.to_host()[0] / n);
+        left = std::sqrt(error.value() / n);
         show_status(fmt::format("iteration {}, residual {:.1e}", iterations, left));
     }
     show_status("");

@@ -111,7 +111,7 @@ private:
             case op::return_: may_have_left_ = true; return;
             case op::subgroup:
                 found_.uses_subgroups = true;
-                if (n.as<ir::subgroup_op>() == ir::subgroup_op::matrix_product) found_.needs_matrix_units = true;
+                if (ir::multiplies_matrices(n.as<ir::subgroup_op>())) found_.needs_matrix_units = true;
                 [[fallthrough]];
             case op::barrier: found_.cooperative = true; [[fallthrough]];
             case op::fence: found_.orders_memory = true; return;

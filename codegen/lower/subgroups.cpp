@@ -5,7 +5,7 @@ namespace quoth::detail::codegen {
 ir::id lower_subgroup_op(const primitive_context& context, const ir::node& operation) {
     using ir::subgroup_op;
     const auto what = operation.as<subgroup_op>();
-    if (what == subgroup_op::matrix_product) return context.dialect.matrix_product(context, operation);
+    if (ir::multiplies_matrices(what)) return context.dialect.matrix_product(context, operation);
     if (context.device.subgroup_size > 1) return context.dialect.subgroup_operation(context, operation);
 
     // Each item is a subgroup by itself.
@@ -15,10 +15,8 @@ ir::id lower_subgroup_op(const primitive_context& context, const ir::node& opera
         case subgroup_op::shuffle_up: return operation.operands[0];
         case subgroup_op::ballot: return out.convert(operation.operands[0], operation.type);
         case subgroup_op::match: return out.convert(out.integer(1), operation.type);
-        case subgroup_op::matrix_product:
-        case subgroup_op::barrier: break;
+        default: return ir::none;
     }
-    return ir::none;
 }
 
 }  // namespace quoth::detail::codegen

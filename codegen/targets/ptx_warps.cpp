@@ -146,25 +146,38 @@ id subgroup_operation(const primitive_context& context, const ir::node& operatio
         case subgroup_op::shuffle_up: return lanes.shuffle(given[0], given[1], true);
         case subgroup_op::ballot: return context.out.convert(lanes.ballot(given[0]), operation.type);
         case subgroup_op::match: return context.out.convert(lanes.match(given[0]), operation.type);
-        case subgroup_op::matrix_product: return matrix_product(context, operation);
-        case subgroup_op::barrier: break;
+        case subgroup_op::barrier: return lanes.barrier();
+        default: return matrix_product(context, operation);
     }
-    return lanes.barrier();
 }
 
 id matrix_product(const primitive_context& context, const ir::node& operation) {
-    const char* name = context.helpers.use("matrix_product", R"(float4 matrix_product(float4 a, float2 b, float4 c)
-{
-    const uint4 left = as_uint4(a);
-    const uint2 right = as_uint2(b);
-    float x = c.x, y = c.y, z = c.z, w = c.w;
-    asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-                 : "+f"(x), "+f"(y), "+f"(z), "+f"(w)
-                 : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(right.x), "r"(right.y));
-    return (float4)(x, y, z, w);
-}
-)");
-    return context.out.intrinsic(name, operation.type, operation.operands, true);
+    struct instruction {
+        const char *name, *form, *word;
+    };
+    const ir::type_ref sum = operation.type->element;
+    instruction is{"matrix_product", "m16n8k8.row.col.f32.tf32.tf32.f32", "uint"};
+    if (sum->size == 8) is = {"double_product", "m16n8k8.row.col.f64.f64.f64.f64", "double"};
+    if (operation.as<subgroup_op>() == subgroup_op::half_product)
+        is = {"half_product", "m16n8k16.row.col.f32.f16.f16.f32", "uint"};
+    if (operation.as<subgroup_op>() == subgroup_op::bfloat16_product)
+        is = {"bfloat16_product", "m16n8k16.row.col.f32.bf16.bf16.f32", "uint"};
+    const std::string source = fmt::format(
+        R"({sum}4 {name}({factor}4 a, {factor}2 b, {sum}4 c)
+{{
+    const {word}4 left = as_{word}4(a);
+    const {word}2 right = as_{word}2(b);
+    {sum} x = c.x, y = c.y, z = c.z, w = c.w;
+    asm volatile("mma.sync.aligned.{form} {{%0,%1,%2,%3}}, {{%4,%5,%6,%7}}, {{%8,%9}}, {{%0,%1,%2,%3}};"
+                 : "+{s}"(x), "+{s}"(y), "+{s}"(z), "+{s}"(w)
+                 : "{r}"(left.x), "{r}"(left.y), "{r}"(left.z), "{r}"(left.w), "{r}"(right.x), "{r}"(right.y));
+    return ({sum}4)(x, y, z, w);
+}}
+)",
+        fmt::arg("name", is.name), fmt::arg("form", is.form), fmt::arg("word", is.word), fmt::arg("sum", sum->name),
+        fmt::arg("factor", context.out.type_of(operation.operands[0])->element->name), fmt::arg("s", constraint(sum)),
+        fmt::arg("r", constraint(sum->size == 8 ? sum : ir::uint_type())));
+    return context.out.intrinsic(context.helpers.use(is.name, source), operation.type, operation.operands, true);
 }
 
 }  // namespace quoth::detail::codegen::ptx

@@ -130,7 +130,7 @@ row_cut cut_rows(const job& work, ir::type_ref element, std::size_t rows, std::s
 void reduce_rows(job& work, const any_view& in, const typed_buffer& out, const std::optional<typed_value>& init,
                  const operation& op) {
     const std::size_t rows = out.size(), n = in.size() / std::max<std::size_t>(rows, 1);
-    if (n == 0 && init) return work.fill(out.elements, init->bytes);
+    if (n == 0 && init) return work.fill(out, init->bytes);
 
     const row_cut cut = cut_rows(work, out.type, rows, n, op.commutes());
     const typed_buffer partials = cut.parts == 1 ? out.flat() : work.scratch(out.type, rows * cut.parts);

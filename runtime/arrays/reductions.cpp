@@ -6,8 +6,8 @@
 namespace quoth::detail::arrays {
 namespace {
 
-/// The multiplications from which a product is worth launching the algorithm for: one alone, and each of a batch.
-constexpr double least_delegated_product = 1 << 15, least_delegated_batch = 1 << 24;
+/// The multiplications from which a product is worth launching the algorithm for.
+constexpr double least_delegated_product = 1 << 15;
 /// The algorithm's tiles are mostly empty if a side of the result is shorter than this.
 constexpr std::int64_t shortest_delegated_side = 16;
 /// A row this long can be reduced by itself at full speed.
@@ -90,8 +90,7 @@ any_expression product(any_expression a, any_expression b, location where) {
 
     const std::int64_t m = left[left.size() - 2], k = left.back(), n = right.back();
     const double work = static_cast<double>(m) * static_cast<double>(k) * static_cast<double>(n);
-    const bool pays = std::min(m, n) >= shortest_delegated_side &&
-                      work >= (shape->product() == 1 ? least_delegated_product : least_delegated_batch);
+    const bool pays = std::min(m, n) >= shortest_delegated_side && work >= least_delegated_product;
     if (!pays && shape->size() + 3 <= ir::max_rank)
         return sum_of_products(with_new_axis(std::move(a), left.size(), where),
                                with_new_axis(std::move(b), right.size() - 2, where), -2, where);
@@ -99,6 +98,20 @@ any_expression product(any_expression a, any_expression b, location where) {
     shape->push_back(n);
     any_expression factors[] = {std::move(a), std::move(b)};
     return add_node(factors[0]->type, *shape, delegated{delegated::work::product}, factors, where);
+}
+
+any_expression sparse_product(algorithms::any_sparse a, any_expression b, location where) {
+    const algorithms::sparse_arrays& left = arrays_of(*a);
+    dims shape = b->shape;
+    if (std::cmp_not_equal(shape[0], left.cols))
+        refuse("matmul",
+               fmt::format("a sparse matrix of {} x {} cannot multiply an array of {}", left.rows, left.cols,
+                           describe(shape)),
+               where, "Pass one with a row for each of its columns.");
+    if (left.values.owner(where) != b->owner)
+        refuse("matmul", "its factors belong to different providers", where, "Make both with one.");
+    shape[0] = static_cast<std::int64_t>(left.rows);
+    return add_view(shape, delegated{delegated::work::sparse_product, 0, std::move(a)}, std::move(b), where);
 }
 
 }  // namespace quoth::detail::arrays

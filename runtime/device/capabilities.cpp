@@ -36,7 +36,7 @@ capabilities without(capabilities can, std::string_view list) {
     }
     // A matrix is shared out over the lanes of a subgroup.
     if (can.subgroup_size == 1) can.matrix_units = false;
-    if (!can.matrix_units) can.fast_matrix_units = false;
+    if (!can.matrix_units) can.fast_matrix_units = can.double_matrix_units = false;
     return can;
 }
 

@@ -10,9 +10,10 @@ namespace quoth::detail {
 /// What a device can do beyond OpenCL 1.2, and how it works.
 struct capabilities {
     int subgroup_size = 1;
-    bool groups_progress = false;    ///< A group may wait for an earlier one.
-    bool matrix_units = false;       ///< A subgroup multiplies small matrices in hardware.
-    bool fast_matrix_units = false;  ///< They are over three times as fast as its plain arithmetic.
+    bool groups_progress = false;      ///< A group may wait for an earlier one.
+    bool matrix_units = false;         ///< A subgroup multiplies small matrices in hardware.
+    bool fast_matrix_units = false;    ///< They are over three times as fast as its plain arithmetic.
+    bool double_matrix_units = false;  ///< They also take doubles.
     /// A core runs a group's items one after another, so an item should do a long run of work.
     bool runs_items_in_turn = false;
     codegen::dialect dialect = codegen::dialect::portable;

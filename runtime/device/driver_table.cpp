@@ -31,11 +31,12 @@ struct capability_row {
     capabilities can;
 };
 
-constexpr capabilities with_warps(bool matrix_units, bool fast_matrix_units) {
+constexpr capabilities with_warps(bool matrix_units, bool fast_matrix_units, bool double_matrix_units = false) {
     return {.subgroup_size = 32,
             .groups_progress = true,
             .matrix_units = matrix_units,
             .fast_matrix_units = fast_matrix_units,
+            .double_matrix_units = double_matrix_units,
             .dialect = codegen::dialect::ptx,
             .wide_loads = true,
             .register_limit = nvidia_register_limit};
@@ -45,7 +46,7 @@ constexpr capabilities with_warps(bool matrix_units, bool fast_matrix_units) {
 constexpr capability_row capability_rows[] = {
     // Tensor cores take TF32 from Ampere on. On the chips made for graphics that is at most twice as fast as FP32.
     {nvidia_a100, with_warps(true, true)},
-    {nvidia_h100_b200, with_warps(true, true)},
+    {nvidia_h100_b200, with_warps(true, true, true)},
     {nvidia_from_ampere, with_warps(true, false)},
     // Acquire, release and `match` are in PTX from Volta on.
     {nvidia_from_volta, with_warps(false, false)},

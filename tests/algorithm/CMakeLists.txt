@@ -1,6 +1,6 @@
 find_library(QUOTH_FFTW fftw3)
 set(sources calls.cpp reduce.cpp scan.cpp select.cpp sort.cpp matrices.cpp random.cpp large.cpp
-    methods.cpp small_reals.cpp)
+    methods.cpp small_reals.cpp search.cpp moves.cpp segments.cpp products.cpp sparse.cpp)
 if(QUOTH_FFTW)
     list(APPEND sources fft.cpp)
 else()

@@ -26,9 +26,10 @@ std::vector<T> small_numbers(std::size_t n, int seed) {
 }  // namespace
 
 TEST_CASE("matmul is exact on small integers at any shape, and never reads its output" * doctest::test_suite("races")) {
-    std::vector<std::array<std::size_t, 3>> shapes{{3, 0, 2}, {0, 4, 4}, {5, 7, 19}};
+    std::vector<std::array<std::size_t, 3>> shapes{{3, 0, 2}, {0, 4, 4}, {5, 7, 19}, {65, 3, 66}};
     if (!under_oclgrind())
-        shapes.insert(shapes.end(), {{1, 1, 1}, {129, 67, 255}, {128, 32, 128}, {193, 20, 16}, {7, 1029, 17}});
+        shapes.insert(shapes.end(),
+                      {{1, 1, 1}, {129, 67, 255}, {128, 32, 128}, {193, 20, 16}, {7, 1029, 17}, {30, 1029, 17}});
     for_each_shape([&](const provider& p) {
         for (const auto& [m, k, n] : shapes) {
             const floats a = small_numbers<float>(m * k, 0), b = small_numbers<float>(k * n, 1);
@@ -41,7 +42,7 @@ TEST_CASE("matmul is exact on small integers at any shape, and never reads its o
 
 TEST_CASE("matmul has a float's accuracy, and handles infinities, NaNs and the largest floats") {
     for_each_shape([](const provider& p) {
-        const std::size_t m = 20, k = 300, n = 12;
+        const std::size_t m = 70, k = 300, n = 66;
         floats a, b;
         for (const int x : noise(m * k, -1'000'000, 1'000'000)) a.push_back(static_cast<float>(x) / 999'983);
         for (const int x : noise(k * n, -1'000'000, 1'000'000)) b.push_back(static_cast<float>(x) / 2'999'999);
@@ -64,15 +65,15 @@ TEST_CASE("matmul keeps the digits of tiny and huge factors, and of tiny product
                                                   {1.2345e-19F, 1.7e-18F}};
     if (lacks(&device::has_subnormals)) return;
     for_each_shape([&](const provider& p) {
-        constexpr std::size_t m = 3, k = 40, n = 5;
+        constexpr std::size_t m = 65, k = 40, n = 65;
         for (const std::array<float, 2>& size : sizes) {
             floats a(m * k), b(k * n, size[1]);
             for (std::size_t i = 0; i < a.size(); ++i) a[i] = i % k / 16 == 1 ? size[0] : 0;
             const auto c = p.alloc<float>(m, n);
             matmul(p.upload(a, m, k), p.upload(b, k, n), c);
             const double wanted = 16.0 * size[0] * size[1];
-            for (const float got : c.to_host())
-                CHECK_MESSAGE(std::abs(got / wanted - 1) < 2e-6, size[0], " x ", size[1]);
+            const auto is_right = [&](float got) { return std::abs(got / wanted - 1) < 2e-6; };
+            CHECK_MESSAGE(std::ranges::all_of(c.to_host(), is_right), size[0], " x ", size[1]);
         }
     });
 }

@@ -27,7 +27,7 @@ void check_ranking(const _1D& r, const detail::any_const_array& keys, const deta
     barrier();
     for (auto i : loop(r.local_id() + 1, cast<int>(keys.size()), checked_bins))
         check.compare(by, ranked[i - 1], ranked[i]);
-    check.repair(by, keys, 0, keys.size(), out, [&] { return detail::any_val(starts[r.local_id()]); });
+    check.repair(by, reader(keys), 0, keys.size(), out, [&] { return detail::any_val(starts[r.local_id()]); });
 }
 
 }  // namespace

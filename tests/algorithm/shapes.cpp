@@ -5,8 +5,11 @@
 namespace {
 
 const detail::capabilities any_cpu{.runs_items_in_turn = true}, any_gpu{};
-const detail::capabilities full_gpu{
-    .subgroup_size = 32, .groups_progress = true, .matrix_units = true, .fast_matrix_units = true};
+const detail::capabilities full_gpu{.subgroup_size = 32,
+                                    .groups_progress = true,
+                                    .matrix_units = true,
+                                    .fast_matrix_units = true,
+                                    .double_matrix_units = true};
 
 }  // namespace
 

@@ -51,3 +51,13 @@ buffer<T> unaligned(const provider& p, const std::vector<T>& host) {
     slice.write(host);
     return slice;
 }
+
+/// Whether `call` raises an `argument_error` that says `part`.
+inline bool is_refused(const std::function<void()>& call, std::string_view part) {
+    const std::string message = message_of<argument_error>(call);
+    if (!has(message, part)) MESSAGE("the message is: ", message);
+    return has(message, part);
+}
+
+/// An order under which many elements are equal, which shows whether they keep theirs.
+inline constexpr auto by_tens = [](auto a, auto b) { return a / 10 < b / 10; };

@@ -18,13 +18,6 @@ std::multimap<std::string, std::function<void()>>& all_benchmarks() {
     return all;
 }
 
-double seconds_of(const contender& side) {
-    if (side.restore) side.restore();
-    const auto start = std::chrono::steady_clock::now();
-    side.run();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 std::string duration(double seconds) {
     return seconds >= 1      ? fmt::format("{:.2f} s", seconds)
            : seconds >= 1e-4 ? fmt::format("{:.4g} ms", seconds * 1e3)
@@ -46,9 +39,16 @@ const quoth::provider& shared_provider() {
 
 bool on_gpu() { return shared_provider().device().type == quoth::device_type::gpu; }
 
+double seconds_of(const contender& side) {
+    if (side.restore) side.restore();
+    const auto start = std::chrono::steady_clock::now();
+    side.run();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 // Turns cancel any drift of the clocks. A turn's first run is dropped, since it pays for changing the GPU's context.
-std::vector<double> time_in_turns(const std::vector<contender>& contenders) {
-    constexpr double turn_seconds = 0.02, slow_seconds = 0.5;
+std::vector<double> time_in_turns(const std::vector<contender>& contenders, bool is_brief) {
+    const double turn_seconds = is_brief && on_gpu() ? 0.003 : 0.02, slow_seconds = is_brief ? 0.05 : 0.5;
     std::vector<int> runs;
     double longest = 0;
     for (const contender& side : contenders) {
@@ -58,7 +58,7 @@ std::vector<double> time_in_turns(const std::vector<contender>& contenders) {
         runs.push_back(once > slow_seconds ? 0 : std::clamp(static_cast<int>(turn_seconds / once), 3, 200));
     }
     // A CPU shares its memory bus with all else that runs, so it needs many more samples.
-    const int turns = on_gpu() || longest > 5 * turn_seconds ? 5 : 41;
+    const int turns = on_gpu() || longest > 5 * turn_seconds ? 5 : is_brief ? 7 : 41;
     std::vector<std::vector<double>> samples(contenders.size());
     for (int turn = 0; turn < turns; ++turn)
         for (std::size_t side = 0; side < contenders.size(); ++side) {

@@ -24,7 +24,12 @@ const quoth::provider& shared_provider();
 bool on_gpu();
 
 /// The median seconds of each contender, warmed up and timed in turns.
-std::vector<double> time_in_turns(const std::vector<contender>& contenders);
+std::vector<double> time_in_turns(const std::vector<contender>& contenders, bool is_brief = false);
+/// For a row among very many: its turns are shorter on a GPU, and fewer on a CPU.
+inline constexpr bool brief_turns = true;
+
+/// Of one run.
+double seconds_of(const contender& side);
 
 /// Times both sides, then asks whether the result is `correct`. `goal` is the highest ratio of their times that holds.
 void compare(const std::string& work, const contender& ours, const contender& peer, double goal,

@@ -23,13 +23,28 @@ TEST_CASE("matrix_add and reduce print the right numbers") {
 }
 
 TEST_CASE("each program explains itself, without a device") {
-    for (const std::string name : {"image_blend",    "image_adjust",    "image_blur",
-                                   "image_gradient", "image_noise",     "mandelbrot",
-                                   "julia",          "black_scholes",   "mersenne_twister",
-                                   "monte_carlo_pi", "spectrum",        "conjugate_gradients",
-                                   "prefix_sum",     "tiled_transpose", "tiled_matmul",
-                                   "bitonic_sort",   "radix2_fft",      "nbody",
-                                   "bouncing_balls", "cavity",          "kmeans"}) {
+    for (const std::string name : {"image_blend",
+                                   "image_adjust",
+                                   "image_blur",
+                                   "image_gradient",
+                                   "image_noise",
+                                   "mandelbrot",
+                                   "julia",
+                                   "black_scholes",
+                                   "mersenne_twister",
+                                   "monte_carlo_pi",
+                                   "spectrum",
+                                   "conjugate_gradients",
+                                   "prefix_sum",
+                                   "tiled_transpose",
+                                   "tiled_matmul",
+                                   "bitonic_sort",
+                                   "radix2_fft",
+                                   "nbody",
+                                   "bouncing_balls",
+                                   "cavity",
+                                   "kmeans",
+                                   "molecular_dynamics"}) {
         CHECK(has(run("QUOTH_DEVICE=nonesuch " + name + " --help").out, "Usage: " + name));
         CHECK(has(complaint(name + " --nonesuch"), "--help"));
     }
@@ -134,8 +149,9 @@ TEST_CASE("conjugate_gradients leaves a small residual, and reads back only betw
         for (std::size_t from = 0; (from = trace.find('"' + name + '"', from + 1)) != std::string::npos;) ++count;
         return count;
     };
-    CHECK(commands("multiply") == said.number("iterations"));
-    CHECK(commands("read") == said.number("iterations") / 25 + 1);
+    CHECK(commands("reduce_segments") == said.number("iterations"));
+    constexpr int to_make_matrix = 4;
+    CHECK(commands("read") <= said.number("iterations") / 25 + 1 + to_make_matrix);
 
     run("conjugate_gradients --side 1 --output x");
     CHECK(numbers_in("x") == doubles{0.25});

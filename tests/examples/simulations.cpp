@@ -96,3 +96,11 @@ TEST_CASE("path_tracer agrees with the host, and shows its texture") {
         CHECK((floor.x == 0) == !options.empty());
     }
 }
+
+TEST_CASE("molecular_dynamics finds the forces that all pairs give, and conserves energy") {
+    const outcome said = run("molecular_dynamics --side 10 --steps 100");
+    CHECK(has(said.out, "1000 atoms in 64 cells"));
+    CHECK(said.number("pairs") < 1e-5);
+    CHECK(said.number("before") < -1);
+    CHECK(std::abs(said.number("after") - said.number("before")) < 2e-3);
+}

@@ -93,13 +93,13 @@ way_fetch_content() {
 
 # Each public header comes first once, and so stands alone; then all are used, as a user's own and not as system headers.
 way_headers() {
-    local compiler standard folder mpi=() first=(quoth algorithm opencl mpi)
-    [[ $(cd "$source/include/quoth" && echo *.hpp) == "algorithm.hpp mpi.hpp opencl.hpp quotation.hpp quoth.hpp" ]] ||
+    local compiler standard folder mpi=() first=(quoth algorithm arrays opencl mpi)
+    [[ $(cd "$source/include/quoth" && echo *.hpp) == "algorithm.hpp arrays.hpp mpi.hpp opencl.hpp quotation.hpp quoth.hpp" ]] ||
         fail "the list of public headers is out of date"
     for folder in $(pkg-config --cflags-only-I mpi-c); do mpi+=(-isystem "${folder#-I}"); done
     for compiler in g++ clang++-16; do
         for standard in c++20 c++2b; do
-            printf '#include <quoth/%s.hpp>\n' "${first[0]}" opencl mpi | cat - consumer/main.cpp >all.cpp
+            printf '#include <quoth/%s.hpp>\n' "${first[0]}" arrays opencl mpi | cat - consumer/main.cpp >all.cpp
             # shellcheck disable=SC2086
             $compiler -std=$standard $warnings -fsyntax-only -I "$source/include" "${mpi[@]}" -DOMPI_SKIP_MPICXX all.cpp
             first=("${first[@]:1}")

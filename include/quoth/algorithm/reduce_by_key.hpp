@@ -17,21 +17,9 @@ namespace quoth {
 namespace detail {
 namespace algorithms {
 std::size_t reduce_by_key(const any_view& keys, const any_view& values, const typed_buffer& keys_out,
-                          const typed_buffer& values_out, const any_function& differ, const any_function& op,
+                          const typed_buffer& values_out, const any_function& same, const any_function& op,
                           const call_site& site);
 }  // namespace algorithms
-
-struct keys_differ {
-    template <class K>
-    val<bool> operator()(const val<K>& a, const val<K>& b) const {
-        if constexpr (vector_type<K>)
-            return any(a != b);
-        else
-            return !(a == b);
-    }
-};
-template <>
-inline constexpr bool applies_operators<keys_differ> = true;
 
 struct reduce_by_key_function {
     template <input Keys, input Values, output KeysOut, output Out, class Op = unordered, ordering Order = unordered>
@@ -42,7 +30,7 @@ struct reduce_by_key_function {
                       elements_convert<element_t<Values>, T>());
         return algorithms::reduce_by_key(erase_view(keys, where), erase_view(values, where),
                                          erase_output(keys_out, where), erase_output(values_out, where),
-                                         erase_comparator<element_t<Keys>>(keys_differ{}),
+                                         erase_comparator<element_t<Keys>>(same_elements{}),
                                          erase_operator<T>(given_or<std::plus<>>(op)), site_of(where, op, order));
     }
 };

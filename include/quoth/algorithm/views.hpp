@@ -42,6 +42,13 @@ view<typename X::value_type, X::rank> as_view(const X& x, location where = {}) {
     return view<typename X::value_type, X::rank>(graphs<X>::view(x, where));
 }
 
+/// For what `zipped` returns.
+template <class X>
+    requires requires(const X& x) { x.view_of_members(location{}); }
+auto as_view(const X& x, location where = {}) -> typename X::view_type {
+    return x.view_of_members(where);
+}
+
 template <class X>
 using view_t = std::remove_cvref_t<decltype(detail::as_view(std::declval<const X&>()))>;
 

@@ -167,7 +167,7 @@ std::ostream& operator<<(std::ostream& out, const X& x) {
 
 /// Computes `x`, without waiting: into a new buffer or, for rank 0, an expression that needs no more work.
 template <detail::array_operand X>
-detail::evaluated_t<X> eval(X&& x, detail::location where = detail::location::current()) {
+auto eval(X&& x, detail::location where = detail::location::current()) {
     return std::get<0>(detail::evaluate_all(std::index_sequence<0>{}, where, std::forward<X>(x)));
 }
 

@@ -110,7 +110,7 @@ auto polar(M&& magnitude, A&& angle, detail::location where = detail::location::
 
 /// `static_cast<T>` of each element.
 template <class T, detail::array_operand X>
-expression<T, detail::rank_of<X>> cast(X&& x, detail::location where = detail::location::current()) {
+auto cast(X&& x, detail::location where = detail::location::current()) {
     using namespace detail;
     if constexpr (scalar<T> && scalar<element_of<X>>)
         return expression<T, rank_of<X>>(
@@ -121,13 +121,13 @@ expression<T, detail::rank_of<X>> cast(X&& x, detail::location where = detail::l
 
 /// Each element as the integer type `T`, clamped to its range.
 template <class T, detail::array_operand X>
-expression<T, detail::rank_of<X>> saturate_cast(X&& x, detail::location where = detail::location::current()) {
+auto saturate_cast(X&& x, detail::location where = detail::location::current()) {
     return detail::map_fixed<detail::callers::saturate_cast_caller<T>>(where, std::forward<X>(x));
 }
 
 /// The bytes of each element, as a `T` of the same size.
 template <class T, detail::array_operand X>
-expression<T, detail::rank_of<X>> bit_cast(X&& x, detail::location where = detail::location::current()) {
+auto bit_cast(X&& x, detail::location where = detail::location::current()) {
     return detail::map_fixed<detail::callers::bit_cast_caller<T>>(where, std::forward<X>(x));
 }
 

@@ -1,11 +1,10 @@
 // `matmul(a, b)`, `fft(x, {axes...})` and their kin, as expressions.
 #pragma once
 
-#include <quoth/algorithm/matmul.hpp>
+#include <quoth/algorithm/sparse.hpp>
 #include <quoth/arrays/reductions.hpp>
 
-namespace quoth {
-namespace detail {
+namespace quoth::detail {
 
 template <class A, class B>
 auto array_graphs::product(A&& a, B&& b, location where) {
@@ -15,6 +14,14 @@ auto array_graphs::product(A&& a, B&& b, location where) {
     constexpr int vectors = (rank_of<A> == 1 ? 1 : 0) + (rank_of<B> == 1 ? 1 : 0);
     return expression<T, std::max(broadcast_rank<A, B>, 2) - vectors>(
         arrays::product(converted<T>(std::forward<A>(a), where), converted<T>(std::forward<B>(b), where), where));
+}
+
+template <class Entry, class B>
+auto array_graphs::sparse_product(const sparse_matrix<Entry>& a, B&& b, location where) {
+    using T = binary_t<ir::op::multiply, Entry, element_of<B>>;
+    static_assert(rank_of<B> == 1 || rank_of<B> == 2, "a sparse matrix multiplies a vector or a matrix");
+    return expression<T, rank_of<B>>(
+        arrays::sparse_product(a.erased(), converted<T>(std::forward<B>(b), where), where));
 }
 
 template <class T>
@@ -42,31 +49,19 @@ auto array_graphs::spectrum(algorithms::direction way, X&& x, std::span<const in
         arrays::spectrum(way, detail::complex_graph(std::forward<X>(x), where), axes, where));
 }
 
-struct rfft_function {
-    template <array_operand X>
-    auto operator()(X&& x, std::initializer_list<int> axes = {-1}, location where = location::current()) const {
-        static_assert(!complex_number<element_of<X>>, "rfft takes a real signal: write fft, or take its real part");
-        return expression<std::complex<signal_t<X>>, rank_of<X>>(
-            arrays::half_spectrum(detail::complex_graph(std::forward<X>(x), where), axes, where));
-    }
-};
+template <class X>
+auto array_graphs::half_spectrum(X&& x, std::span<const int> axes, location where) {
+    static_assert(!complex_number<element_of<X>>, "rfft takes a real signal: write fft, or take its real part");
+    using T = std::complex<signal_t<X>>;
+    return expression<T, rank_of<X>>(
+        arrays::half_spectrum(converted<signal_t<X>>(std::forward<X>(x), where), type_of<T>(), axes, where));
+}
 
-struct irfft_function {
-    template <array_operand X>
-    auto operator()(X&& x, std::initializer_list<int> axes = {-1}, std::optional<std::int64_t> length = {},
-                    location where = location::current()) const {
-        return expression<signal_t<X>, rank_of<X>>(
-            arrays::from_half_spectrum(detail::complex_graph(std::forward<X>(x), where), axes, length, where));
-    }
-};
+template <class X>
+auto array_graphs::from_half_spectrum(X&& x, std::span<const int> axes, std::optional<std::int64_t> length,
+                                      location where) {
+    return expression<signal_t<X>, rank_of<X>>(
+        arrays::from_half_spectrum(detail::complex_graph(std::forward<X>(x), where), axes, length, where));
+}
 
-}  // namespace detail
-
-/// `rfft(x, {axes...})` transforms a real signal. The last of the axes, of n elements, is left with `n / 2 + 1`.
-inline constexpr detail::rfft_function rfft{};
-
-/// `irfft(x, {axes...}, n)` undoes `rfft`, and gives the last of the axes `n` elements; an even number if `n` is left
-/// out.
-inline constexpr detail::irfft_function irfft{};
-
-}  // namespace quoth
+}  // namespace quoth::detail

@@ -1,83 +1,117 @@
-// A transform of any length is a convolution with a chirp (Bluestein, 1968), done by transforms of a power of two that
-// is at least twice as long.
+// A transform of any length is a convolution with a chirp (Bluestein, 1968), done by transforms of a smooth length that
+// is at least twice as long. Where a GPU's group can hold that, one kernel does it all.
+#include "runtime/algorithm/fft/in_registers.hpp"
 #include "runtime/algorithm/fft/methods.hpp"
-#include "runtime/algorithm/fft/pass.hpp"
+#include "runtime/algorithm/input/computed.hpp"
+#include "runtime/algorithm/steps/elements.hpp"
+#include "runtime/algorithm/transform.hpp"
 
 #include <bit>
 
 namespace quoth::detail::algorithms {
 namespace {
 
-template <class T>
-using point_array = array<std::complex<T>>;
-template <class T>
-using const_point_array = array<const std::complex<T>>;
-
-template <class T>
-void make_chirp(const _1D& r, const point_array<T>& chirp, const position& n, const val<T>& sign) {
+any_val chirp_at(const element_index& i, ir::type_ref complex, const position& n, const val<int>& sign) {
     // The angle is reduced exactly, to within half a turn of 0, before it is rounded.
-    const val<std::uint64_t> j = r.global_id<std::int64_t>(), square = j * j % cast<std::uint64_t>(2 * n);
+    const val<std::uint64_t> j = i.flat, square = j * j % cast<std::uint64_t>(2 * n);
     const position reduced = cast<std::int64_t>(square) - cond(square > n, 2 * n, 0);
-    chirp[r] = root_of_unity<T>(sign * cast<T>(reduced) / cast<T>(n));
+    return root_of_unity(cast(sign * reduced, complex->part(0)) / cast(n, complex->part(0))).as(complex);
 }
 
 /// The chirp's conjugate, each way round from 0.
-template <class T>
-void make_filter(const _1D& r, const point_array<T>& filter, const const_point_array<T>& chirp,
-                 const position& padded) {
-    const position i = r.global_id<std::int64_t>(), j = min(i, padded - i);
-    const auto conjugate = [&] { return conj(chirp[j]); };
-    filter[r] = cond(j < chirp.template size<std::int64_t>(), conjugate, std::complex<T>{});
+any_val filter_at(const element_index& i, const any_const_array& chirp, const position& padded) {
+    const position j = min(i.flat, padded - i.flat);
+    return cond(
+        j < chirp.size(), [&] { return point::of(chirp[j]).conjugate().as(chirp.type()); },
+        [&] { return zero_of(chirp.type()); });
 }
 
-template <class T>
-void chirp_and_pad(const _1D& r, const point_array<T>& out, const reader& in, const const_point_array<T>& chirp,
-                   const val<int>& padded_bits) {
-    const position i = r.global_id<std::int64_t>(), row = i >> padded_bits, j = i - (row << padded_bits);
-    const position n = chirp.template size<std::int64_t>();
-    const auto chirped = [&] { return cast<std::complex<T>>(in.at({row * n + j, {row, j}})) * chirp[j]; };
-    out[r] = cond(j < n, chirped, std::complex<T>{});
+/// Of transforms that lie side by side.
+struct side_by_side {
+    using parts = bundle<bool, bool, position>;
+    bool are_several, is_narrow;
+    position inner;
+
+    [[nodiscard]] position place(const position& within) const {
+        return are_several ? quotient(within, inner, is_narrow) : within;
+    }
+};
+
+// The indices of these are (outer, within).
+
+any_val chirped_at(const element_index& i, const reader& in, const any_const_array& chirp, const side_by_side& axis) {
+    const position j = axis.place(i.along[1]);
+    const auto chirped = [&] {
+        return in.at({i.along[0] * chirp.size() * axis.inner + i.along[1], i.along}) * chirp[j];
+    };
+    return cond(j < chirp.size(), chirped, [&] { return zero_of(chirp.type()); });
 }
 
-template <class T>
-void apply_filter(const _1D& r, const point_array<T>& data, const const_point_array<T>& filter) {
-    data[r] = data[r] * filter[r.global_id<std::int64_t>() & (filter.template size<std::int64_t>() - 1)];
+any_val multiplied_at(const element_index& i, const any_const_array& data, const position& pitch,
+                      const any_const_array& by, const side_by_side& axis) {
+    return data[i.along[0] * pitch + i.along[1]] * by[axis.place(i.along[1])];
 }
 
-template <class T>
-void chirp_and_trim(const _1D& r, const point_array<T>& out, const const_point_array<T>& in,
-                    const const_point_array<T>& chirp, const val<int>& padded_bits) {
-    const position i = r.global_id<std::int64_t>(), n = chirp.template size<std::int64_t>();
-    const position row = i / n, j = i - row * n;
-    out[r] = in[(row << padded_bits) + j] * chirp[j];
+/// `pass` is over rows of the chirp's length.
+void convolve_rows(const _1D& r, fft_tile cut, const fft_pass& pass, const any_const_array& chirp,
+                   const any_const_array& filter) {
+    group_transform own(r, cut, chirp.type(), pass.form);
+    const fft_spots inputs = own.inputs(), outputs = own.outputs();
+    const position index = group_of(r) * cut.columns + inputs[0].column, row = min(index, pass.columns - 1);
+    const val<int> length = chirp.size();
+    const fft_pass::column place{row, 0, row * length, row * length, zero_of(pass.real()), index < pass.columns};
+    points x, filtered;
+    for (const fft_spot& each : inputs) {
+        const auto chirped = [&] {
+            return (pass.load(place, each.place) * point::of(chirp[each.place])).as(chirp.type());
+        };
+        x.push_back(point::of(cond(each.place < length, chirped, [&] { return zero_of(chirp.type()); })));
+    }
+    const points spectrum = own.run(x);
+    for (std::size_t i = 0; i < spectrum.size(); ++i)
+        filtered.push_back((spectrum[i] * point::of(filter[outputs[i].place])).conjugate());
+    const points y =
+        own.run(own.last_radix() == step_radices(cut.length).front() ? filtered : own.trade(outputs, filtered, inputs));
+    for (std::size_t i = 0; i < y.size(); ++i)
+        if_(place.exists & outputs[i].is_own & (outputs[i].place < length),
+            [&] { pass.store(place, outputs[i].place, y[i].conjugate() * point::of(chirp[outputs[i].place])); });
+}
+
+/// A power of two, or three or five times one. More lengths would each need their kernels.
+std::size_t padded_length(std::size_t least) {
+    const std::size_t eighth = std::bit_ceil(least) / 8;
+    return eighth * (5 * eighth >= least ? 5 : 6 * eighth >= least ? 6 : 8);
 }
 
 }  // namespace
 
-template <class T>
-void fft_by_chirp(job& work, direction way, const any_view& in, const buffer<std::complex<T>>& out, std::size_t length,
-                  T scale) {
-    using complex = std::complex<T>;
-    const std::size_t padded = std::bit_ceil(2 * length - 1), rows = out.size() / length;
-    const int padded_bits = std::countr_zero(padded);
-    const buffer<complex> chirp = work.scratch<complex>(length), filter = work.scratch<complex>(padded);
-    const buffer<complex> data = work.scratch<complex>(rows * padded);
-    const auto transform_in_place = [&](direction how, const buffer<complex>& points, T factor) {
-        fft_power_of_two<T>(work, how, view_of(erase_input(points)), points, padded, factor);
-    };
-    const T sign = way == direction::inverse ? -1 : 1;
-    work.launch({"chirp", _1D(length)}, make_chirp<T>, chirp, wide(length), sign);
-    work.launch({"chirp_filter", _1D(padded)}, make_filter<T>, filter, chirp, wide(padded));
-    work.launch({"chirp_in", _1D(data.size())}, chirp_and_pad<T>, data, walked_view(in, {rows, length}), chirp,
-                padded_bits);
-    transform_in_place(direction::forward, filter, scale / static_cast<T>(padded));
-    transform_in_place(direction::forward, data, 1);
-    work.launch({"chirp_convolve", _1D(data.size())}, apply_filter<T>, data, filter);
-    transform_in_place(direction::inverse, data, 1);
-    work.launch({"chirp_out", _1D(out.size())}, chirp_and_trim<T>, out, data, chirp, padded_bits);
-}
+void fft_by_chirp(job& work, const any_view& in, const typed_buffer& out, const fft_axis& axis,
+                  const fft_scales& scales) {
+    const ir::type_ref complex = out.type;
+    const std::size_t padded = padded_length(2 * axis.length - 1), outer = out.size() / (axis.length * axis.inner);
+    const typed_buffer chirp = work.scratch(complex, axis.length), filter = work.scratch(complex, padded);
+    copy_elements(
+        work, computed(complex, chirp.shape(), chirp_at, complex, wide(axis.length), scales.conjugates_input ? -1 : 1),
+        chirp);
+    fft_in_passes(work, computed(complex, filter.shape(), filter_at, chirp, wide(padded)), filter, {padded, 1},
+                  {false, false, scales.factor / static_cast<double>(padded)});
 
-template void fft_by_chirp(job&, direction, const any_view&, const buffer<std::complex<float>>&, std::size_t, float);
-template void fft_by_chirp(job&, direction, const any_view&, const buffer<std::complex<double>>&, std::size_t, double);
+    const fft_scales plain{false, false, 1};
+    if (const auto cut = fft_tile_for(work, complex, padded, true);
+        work.strategy().cooperates && axis.inner == 1 && cut) {
+        const pass_arguments rows(in, out, axis, axis.length, 1, plain);
+        return cut->launch(work, "fft_by_chirp", outer, convolve_rows, rows.given, chirp, filter);
+    }
+    const shape given{2, {outer, axis.length * axis.inner}}, longer{2, {outer, padded * axis.inner}};
+    const given_t<side_by_side> layout{axis.inner > 1, longer.extents[1] <= UINT32_MAX, wide(axis.inner)};
+    const typed_buffer data = work.scratch(complex, longer.size());
+    const std::int64_t pitch = wide(longer.extents[1]);
+    fft_in_passes(work,
+                  computed(complex, longer, chirped_at, walked_view(in, {outer, given.extents[1]}), chirp, layout),
+                  data, {padded, axis.inner}, plain);
+    fft_in_passes(work, computed(complex, longer, multiplied_at, data, pitch, filter, layout), data,
+                  {padded, axis.inner}, {true, true, 1});
+    copy_elements(work, computed(complex, given, multiplied_at, data, pitch, chirp, layout), out);
+}
 
 }  // namespace quoth::detail::algorithms

@@ -1,153 +1,226 @@
-// Steps of radix 16 run in registers, and trade points through local memory.
-#include "runtime/algorithm/fft/pass.hpp"
+#include "runtime/algorithm/fft/in_registers.hpp"
+
 #include "runtime/algorithm/steps/elements.hpp"
 
 #include <bit>
-#include <numbers>
+#include <deque>
 
 namespace quoth::detail::algorithms {
 namespace {
 
-template <class T>
-using points = std::vector<val<std::complex<T>>>;
+constexpr int usual_points = 16, usual_group = 256;
+/// Of neighbouring columns, which are fetched together.
+constexpr std::size_t least_bytes_across = 32, good_bytes_across = 64;
 
-/// `z` times the k-th of the roots of unity that make half a turn in `half` steps.
-template <class T>
-val<std::complex<T>> turned(const val<std::complex<T>>& z, std::size_t k, std::size_t half) {
-    if (k == 0) return z;
-    if (2 * k == half) return make<std::complex<T>>(z.imag(), -z.real());
-    return z * std::complex<T>(std::polar(1.0L, -std::numbers::pi_v<long double> * k / half));
+/// A gap after each 16 points, and an odd pitch, keep the items in different banks.
+bool has_gaps(int length) { return length % 16 == 0; }
+int pitch_of(int length) { return (length + (has_gaps(length) ? length / 16 : 0)) | 1; }
+int slots_in_round(const fft_tile& cut) {
+    const int all = cut.columns * pitch_of(cut.length);
+    return cut.rounds == 4 ? (all + 1) / 2 : all;
 }
 
-/// The transform of up to 16 points, spelled out.
-template <class T>
-points<T> small_fft(const points<T>& x) {
-    const std::size_t n = x.size(), half = n / 2;
-    if (n == 1) return x;
-    std::array<points<T>, 2> by_parity;
-    for (std::size_t i = 0; i < n; ++i) by_parity.at(i % 2).push_back(x[i]);
-    const points<T> even = small_fft<T>(by_parity[0]), odd = small_fft<T>(by_parity[1]);
-    points<T> turned_odd, result;
-    for (std::size_t k = 0; k < half; ++k) turned_odd.push_back(turned<T>(odd[k], k, half));
-    for (std::size_t k = 0; k < half; ++k) result.push_back(even[k] + turned_odd[k]);
-    for (std::size_t k = 0; k < half; ++k) result.push_back(even[k] - turned_odd[k]);
-    return result;
-}
-
-/// Each `x[i]` times the i-th power of a root. The powers of two are computed afresh, which bounds the error.
-template <class T>
-points<T> twiddled(const points<T>& x, const val<T>& half_turns) {
-    points<T> powers{x[0]}, result{x[0]};
-    for (std::size_t i = 1; i < x.size(); ++i) {
-        const std::size_t top = std::bit_floor(i);
-        powers.push_back(i == top ? root_of_unity<T>(half_turns * static_cast<T>(i)) : powers[top] * powers[i - top]);
-        result.push_back(x[i] * powers[i]);
+int team_for(int length, int most_points) {
+    int team = 1;
+    for (const int radix : step_radices(length)) {
+        const int butterflies = std::max(most_points / radix, 1);
+        team = std::max(team, (length / radix + butterflies - 1) / butterflies);
     }
-    return result;
+    return team;
 }
 
-/// An item's place in its group: which column it works on, and which member of that column's team it is.
-struct team_seat {
-    val<int> column, member;
-};
-
-/// Neighbouring items take whichever lie next to each other in memory: points of one column, or columns.
-team_seat seat_of(const _1D& r, const fft_tile& cut, bool by_points) {
-    if (by_points) return {r.local_id() / cut.team(), r.local_id() & (cut.team() - 1)};
-    return {r.local_id() & (cut.columns - 1), r.local_id() / cut.columns};
+points load_all(const fft_pass& pass, const fft_pass::column& from, const fft_spots& spots) {
+    points x;
+    for (const fft_spot& each : spots) x.push_back(pass.load(from, each.place));
+    return x;
 }
 
-/// A group's transforms.
-template <class T>
-class register_transform {
-public:
-    register_transform(const _1D& r, const fft_tile& cut, bool whole_rows, bool first, const fft_pass<T>& pass)
-        : cut_(cut),
-          whole_rows_(whole_rows),
-          first_(first),
-          pass_(pass),
-          first_column_(group_of(r) * cut.columns),
-          reading_(seat_of(r, cut, whole_rows)),
-          writing_(seat_of(r, cut, first)),
-          traded_(cut.radix_bits > fft_step_bits ? cut.columns * pitch() : 1),
-          x_(cut.held()) {}
+/// A team that reads less than a sector of its row at a time would waste most of each store.
+void transform_short_rows(const _1D& r, const fft_tile& cut, const fft_pass& pass, group_transform& own) {
+    const fft_spots flat = own.in_order();
+    std::vector<fft_pass::column> rows;
+    points x;
+    for (const fft_spot& each : flat)
+        x.push_back(pass.load(rows.emplace_back(pass.column_at(group_of(r) * cut.columns + each.column, cut.length)),
+                              each.place));
+    const points y = own.trade(own.outputs(), own.run(own.trade(flat, x, own.inputs())), flat);
+    for (std::size_t i = 0; i < y.size(); ++i)
+        if_(rows[i].exists & flat[i].is_own, [&] { pass.store(rows[i], flat[i].place, y[i]); });
+}
 
-    void run() const {
-        load();
-        const auto target = pass_.column_at(first_column_ + writing_.column, cut_.radix_bits);
-        const position span = first_ ? position(1) : std::int64_t{1} << pass_.span_bits;
-        for (int done = 0; done < cut_.radix_bits; done += fft_step_bits) step(done, target.phase, span);
-        if_(target.exists, [&] {
-            for (int i = 0; i < cut_.held(); ++i)
-                pass_.store(target.target + (writing_.member + i * cut_.team()) * span, x_[i]);
+void fft_in_registers(const _1D& r, fft_tile cut, const fft_pass& pass) {
+    group_transform own(r, cut, pass.out.type(), pass.form);
+    if (pass.form.reads_rows && static_cast<std::size_t>(cut.team) * pass.out.type()->size < least_bytes_across)
+        return transform_short_rows(r, cut, pass, own);
+    const fft_spots inputs = own.inputs(), outputs = own.outputs();
+    const fft_pass::column from = pass.column_at(group_of(r) * cut.columns + inputs[0].column, cut.length);
+    const fft_pass::column to = pass.column_at(group_of(r) * cut.columns + outputs[0].column, cut.length);
+    const auto transform = [&] {
+        const points y =
+            own.run(load_all(pass, from, inputs), pass.form.is_first ? std::nullopt : std::optional(to.phase));
+        if_(to.exists, [&] {
+            for (std::size_t i = 0; i < y.size(); ++i)
+                if_(outputs[i].is_own, [&] { pass.store(to, outputs[i].place, y[i]); });
         });
-    }
-
-private:
-    /// A gap after each step's points, and an odd pitch, keep the items in different banks.
-    [[nodiscard]] int pitch() const {
-        const int radix = 1 << cut_.radix_bits;
-        return (radix + (radix >> fft_step_bits)) | 1;
-    }
-
-    [[nodiscard]] basic_element<std::complex<T>> slot(const team_seat& seat, const val<int>& place) const {
-        return traded_[seat.column * pitch() + place + (place >> fft_step_bits)];
-    }
-
-    void load() const {
-        const auto source = pass_.column_at(first_column_ + reading_.column, cut_.radix_bits);
-        const position apart = whole_rows_ ? position(1) : std::int64_t{1} << (pass_.length_bits - cut_.radix_bits);
-        if_(source.exists, [&] {
-            for (int i = 0; i < cut_.held(); ++i)
-                x_[i] = pass_.load(source, (reading_.member + i * cut_.team()) * apart);
-        });
-    }
-
-    /// The step that follows those of `done` bits. The last leaves its results in the registers.
-    void step(int done, const position& phase, const position& span) const {
-        const int radix = 1 << std::min(cut_.radix_bits - done, fft_step_bits), inner = 1 << done;
-        const int butterflies = cut_.held() / radix;
-        const bool is_last = done + fft_step_bits >= cut_.radix_bits;
-        const team_seat& seat = done == 0 ? reading_ : writing_;
-        if (done > 0) {
-            barrier();
-            for (int i = 0; i < cut_.held(); ++i) x_[i] = slot(seat, seat.member + i * cut_.team());
-            if (!is_last) barrier();
-        }
-        for (int q = 0; q < butterflies; ++q) {
-            const val<int> butterfly = seat.member + q * cut_.team(), low = butterfly & (inner - 1);
-            points<T> own;
-            for (int i = 0; i < radix; ++i) own.push_back(x_[q + i * butterflies]);
-            const val<T> turn = first_ ? cast<T>(low) : ldexp(cast<T>(phase + low * span), -pass_.span_bits);
-            const points<T> result = small_fft<T>(
-                first_ && done == 0 ? own : twiddled<T>(own, turn * (T{2} / static_cast<T>(inner * radix))));
-            for (int i = 0; i < radix; ++i) {
-                if (is_last)
-                    x_[q + i * butterflies] = result[static_cast<std::size_t>(i)];
-                else
-                    slot(seat, (butterfly - low) * radix + low + i * inner) = result[static_cast<std::size_t>(i)];
-            }
-        }
-    }
-
-    fft_tile cut_;
-    bool whole_rows_, first_;
-    const fft_pass<T>& pass_;
-    position first_column_;
-    team_seat reading_, writing_;
-    local_array<std::complex<T>> traded_;
-    private_array<std::complex<T>> x_;
-};
+    };
+    // With no barrier, an item that repeats a column could read what another has written.
+    if (own.trades())
+        transform();
+    else
+        if_(to.exists, transform);
+}
 
 }  // namespace
 
-template <class T>
-void fft_in_registers(const _1D& r, fft_tile cut, bool whole_rows, bool first, const fft_pass<T>& pass) {
-    r.require_local_size(cut.group());
-    register_transform<T>(r, cut, whole_rows, first, pass).run();
+std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std::size_t length, bool of_rows) {
+    const gpu_tuning& tuned = work.strategy().gpu;
+    const std::size_t bytes = complex->size, column_bytes = length * bytes;
+    // Few columns are slow enough by themselves, without more rounds.
+    const auto most_bytes =
+        static_cast<std::size_t>(of_rows ? tuned.fft_most_bytes : std::min(tuned.fft_most_bytes, 2 * tuned.fft_bytes));
+    const std::size_t fewest = of_rows ? 1 : least_bytes_across / bytes;
+    if (fewest * column_bytes > most_bytes) return std::nullopt;
+    fft_tile cut{.length = static_cast<int>(length), .team = team_for(static_cast<int>(length), usual_points)};
+    const int largest_radix_here = step_radices(cut.length).front();
+    const std::size_t item_bytes =
+        bytes * static_cast<std::size_t>(largest_radix_here > usual_points ? 2 * largest_radix_here : usual_points);
+    const std::size_t largest_group =
+        std::min(work.device().max_group_size,
+                 std::max<std::size_t>(static_cast<std::size_t>(tuned.fft_most_bytes) / item_bytes, 64));
+
+    std::size_t columns = std::min(static_cast<std::size_t>(tuned.fft_bytes) / column_bytes,
+                                   static_cast<std::size_t>(usual_group / cut.team));
+    columns =
+        of_rows ? std::max<std::size_t>(columns, 1) : std::bit_floor(std::max(columns, good_bytes_across / bytes));
+    for (; columns >= std::min(fewest, largest_group); columns /= 2)
+        for (const int rounds : {1, 2, 4}) {
+            cut.columns = static_cast<int>(columns);
+            cut.rounds = rounds;
+            const std::size_t local_bytes =
+                static_cast<std::size_t>(slots_in_round(cut)) * (rounds == 1 ? bytes : bytes / 2);
+            if (columns * column_bytes > most_bytes || static_cast<std::size_t>(cut.group()) > largest_group ||
+                local_bytes > local_room(work.device()))
+                continue;
+            cut.registers = item_bytes <= 128 && cut.group() <= usual_group ? tuned.fft_registers : 0;
+            return cut;
+        }
+    return std::nullopt;
 }
 
-template void fft_in_registers(const _1D&, fft_tile, bool, bool, const fft_pass<float>&);
-template void fft_in_registers(const _1D&, fft_tile, bool, bool, const fft_pass<double>&);
+group_transform::group_transform(const _1D& r, const fft_tile& cut, ir::type_ref complex, const pass_form& form)
+    : cut_(cut),
+      complex_(complex),
+      radices_(step_radices(cut.length)),
+      item_(r.local_id()),
+      reading_(seat_of(form.reads_rows)),
+      writing_(trades() ? seat_of(form.writes_rows) : reading_) {
+    r.require_local_size(cut.group());
+}
+
+group_transform::seat group_transform::seat_of(bool by_points) const {
+    const auto team = static_cast<unsigned>(cut_.team), columns = static_cast<unsigned>(cut_.columns);
+    return by_points ? seat{item_ / team, item_ % team} : seat{item_ % columns, item_ / columns};
+}
+
+fft_spots group_transform::spots_of(const seat& own, int radix) const {
+    const int butterflies = cut_.length / radix;
+    fft_spots all;
+    for (int first = 0; first < butterflies; first += cut_.team) {
+        const bool all_have_one = first + cut_.team <= butterflies;
+        const val<int> wanted = own.member + first, butterfly = all_have_one ? wanted : min(wanted, butterflies - 1);
+        const val<bool> is_own = all_have_one ? val<bool>(true) : wanted < butterflies;
+        for (int i = 0; i < radix; ++i) all.push_back({own.column, butterfly + i * butterflies, is_own});
+    }
+    return all;
+}
+
+fft_spots group_transform::in_order() const {
+    const auto length = static_cast<unsigned>(cut_.length), count = length * static_cast<unsigned>(cut_.columns);
+    fft_spots all;
+    for (unsigned first = 0; first < count; first += static_cast<unsigned>(cut_.group())) {
+        const val<std::uint32_t> i = min(item_ + first, count - 1);
+        all.push_back({i / length, i % length, item_ + first < count});
+    }
+    return all;
+}
+
+points group_transform::run(const points& given, const std::optional<any_val>& phase) {
+    points x = given;
+    int done = 1;
+    for (std::size_t step = 0; step < radices_.size(); ++step) {
+        const int radix = radices_[step];
+        const fft_spots held = spots_of(step == 0 ? reading_ : writing_, radix);
+        fft_spots results;
+        points y;
+        for (std::size_t first = 0; first < x.size(); first += static_cast<std::size_t>(radix)) {
+            const val<int> butterfly = held[first].place,
+                           low = cast<std::uint32_t>(butterfly) % static_cast<unsigned>(done);
+            const any_val own_turn = cast(low, complex_->part(0));
+            points twiddles, own{x[first]};
+            if (phase || done > 1)
+                twiddles = powers_of_root(
+                    (phase ? own_turn + *phase : own_turn) * real_like(own_turn, 2.0L / (done * radix)), radix - 1);
+            for (std::size_t i = 1; i < static_cast<std::size_t>(radix); ++i)
+                own.push_back(twiddles.empty() ? x[first + i] : x[first + i] * twiddles[i - 1]);
+            std::ranges::copy(small_fft(own), std::back_inserter(y));
+            for (int i = 0; i < radix; ++i)
+                results.push_back({held[first].column, (butterfly - low) * radix + low + i * done, held[first].is_own});
+        }
+        x = step + 1 == radices_.size() ? std::move(y) : trade(results, y, spots_of(writing_, radices_[step + 1]));
+        done *= radix;
+    }
+    return x;
+}
+
+val<int> group_transform::slot_of(const fft_spot& spot) const {
+    const val<int> slot = spot.column * pitch_of(cut_.length) + spot.place;
+    return has_gaps(cut_.length) ? slot + (spot.place >> 4) : slot;
+}
+
+std::vector<any_val> group_transform::trade_values(const fft_spots& from, callback<any_val(std::size_t)> value,
+                                                   const fft_spots& to) {
+    const int room = slots_in_round(cut_), halves = cut_.rounds == 4 ? 2 : 1;
+    std::deque<any_var> got;
+    for (int half = 0; half < halves; ++half) {
+        if (traded_)
+            barrier();
+        else
+            traded_.emplace(cut_.rounds == 1 ? complex_ : complex_->part(0), room);
+        const auto is_now = [&](const val<int>& slot) {
+            return halves == 1 ? val<bool>(true) : half == 0 ? slot < room : slot >= room;
+        };
+        for (std::size_t i = 0; i < from.size(); ++i) {
+            const val<int> slot = slot_of(from[i]);
+            if_(from[i].is_own & is_now(slot), [&] { (*traded_)[slot - half * room] = value(i); });
+        }
+        barrier();
+        for (std::size_t i = 0; i < to.size(); ++i) {
+            if (half == 0) got.emplace_back(traded_->type());
+            const val<int> slot = slot_of(to[i]);
+            if_(is_now(slot), [&] { got[i] = (*traded_)[slot - half * room]; });
+        }
+    }
+    return {got.begin(), got.end()};
+}
+
+points group_transform::trade(const fft_spots& from, const points& x, const fft_spots& to) {
+    points got;
+    if (cut_.rounds == 1) {
+        for (const any_val& each : trade_values(
+                 from, [&](std::size_t i) { return x[i].as(complex_); }, to))
+            got.push_back(point::of(each));
+        return got;
+    }
+    const std::vector<any_val> re = trade_values(
+        from, [&](std::size_t i) { return x[i].re; }, to);
+    const std::vector<any_val> im = trade_values(
+        from, [&](std::size_t i) { return x[i].im; }, to);
+    for (std::size_t i = 0; i < to.size(); ++i) got.push_back({re[i], im[i]});
+    return got;
+}
+
+void launch_pass_in_registers(job& work, const fft_tile& cut, const pass_arguments& pass) {
+    cut.launch(work, "fft", pass.columns, fft_in_registers, pass.given);
+}
 
 }  // namespace quoth::detail::algorithms

@@ -1,23 +1,27 @@
-// The ways to transform rows, of complex `float`s or `double`s. `in` has the type of `out`, and may be exactly it.
+// The ways to transform along one axis, in complex `float`s or `double`s. The arrays are not empty.
 #pragma once
 
-#include "runtime/algorithm/launch/job.hpp"
+#include "runtime/algorithm/fft/pass.hpp"
 
 #include <quoth/algorithm/fft.hpp>
 
 namespace quoth::detail::algorithms {
 
-/// Rows of any `length`.
-void fft_of_rows(job& work, direction way, const any_view& in, const typed_buffer& out, std::size_t length);
+fft_axis axis_within(const shape& extents, std::size_t axis);
 
-/// Rows of `length`, a power of two from 2. The result is multiplied by `scale`.
-template <class T>
-void fft_power_of_two(job& work, direction way, const any_view& in, const buffer<std::complex<T>>& out,
-                      std::size_t length, T scale);
+// `in` has the type of `out`, and may be exactly it.
+/// Of any length. An inverse divides by it.
+void fft_along(job& work, direction way, const any_view& in, const typed_buffer& out, const fft_axis& axis);
+/// Of a smooth length from 2.
+void fft_in_passes(job& work, const any_view& in, const typed_buffer& out, const fft_axis& axis,
+                   const fft_scales& scales);
+/// Of any length from 2.
+void fft_by_chirp(job& work, const any_view& in, const typed_buffer& out, const fft_axis& axis,
+                  const fft_scales& scales);
 
-/// The same for any `length` from 2.
-template <class T>
-void fft_by_chirp(job& work, direction way, const any_view& in, const buffer<std::complex<T>>& out, std::size_t length,
-                  T scale);
+// Between a real signal, whose axis is given, and the first `length / 2 + 1` points of its transform. They have one
+// precision, and do not overlap.
+void rfft_along(job& work, const any_view& signal, const typed_buffer& spectrum, const fft_axis& axis);
+void irfft_along(job& work, const any_view& spectrum, const typed_buffer& signal, const fft_axis& axis);
 
 }  // namespace quoth::detail::algorithms

@@ -1,77 +1,78 @@
-// A Stockham pass, for lengths that are powers of two. A pass of radix R over rows of N does N / R transforms of length
-// R in each row, each on every (N / R)-th point. `span` is the product of the earlier passes' radices.
+// A Stockham pass. One of radix R, over transforms of length N, does N / R short transforms in each, on every (N /
+// R)-th point. Those are its columns. Its span is the product of the earlier passes' radices.
 #pragma once
 
+#include "runtime/algorithm/fft/points.hpp"
 #include "runtime/algorithm/launch/job.hpp"
 
 namespace quoth::detail::algorithms {
 
+struct pass_form {
+    bool reads_rows, writes_rows;  ///< A column's points lie side by side.
+    bool is_first;
+    bool is_narrow;  ///< Positions fit 32 bits.
+};
+
 /// Inside a kernel, a pass's arguments. An inverse transform is the conjugate of the transform of the conjugate.
-template <class T>
 struct fft_pass {
-    using complex = std::complex<T>;
-    using parts = bundle<reader, array<complex>, val<int>, val<int>, val<vec<T, 4>>>;
+    using parts = bundle<pass_form, reader, any_array, position, position, position, position, any_val>;
 
-    reader in;  ///< Walked by rows.
-    array<complex> out;
-    val<int> length_bits, span_bits;
-    val<vec<T, 4>> scales;  ///< Of the imaginary part on the way in, and of both parts on the way out.
+    pass_form form;
+    reader in;  ///< Walked by whole transforms, with all that lie side by side.
+    any_array out;
+    position columns;
+    position read_apart, written_apart;  ///< Of a column's points.
+    position inner;                      ///< The transforms that lie side by side.
+    any_val scales;                      ///< Of the imaginary part on the way in, and of both parts on the way out.
 
-    /// One of the pass's transforms, counted through all rows. Those past the last repeat it.
+    /// Those past the last repeat it.
     struct column {
-        position row, within_row;  ///< Of its first point.
-        position source, target, phase;
+        position outer, within;  ///< Of its first point.
+        position source, target;
+        any_val phase;  ///< How far it is through the span, from 0 to 1.
         val<bool> exists;
     };
 
-    [[nodiscard]] column column_at(const position& index, int radix_bits) const {
-        const position count = out.template size<std::int64_t>() >> radix_bits, at = min(index, count - 1);
-        const position row = at >> (length_bits - radix_bits), row_start = row << length_bits;
-        const position j = at - (row_start >> radix_bits);
-        const position phase = j & ((std::int64_t{1} << span_bits) - 1);
-        return {row, j, row_start + j, row_start + ((j - phase) << radix_bits) + phase, phase, index < count};
-    }
-
-    /// The point that is `offset` past the first of a column.
-    [[nodiscard]] val<complex> load(const column& of, const position& offset) const {
-        const val<complex> z = cast<complex>(in.at({of.source + offset, {of.row, of.within_row + offset}}));
-        return make<complex>(z.real(), z.imag() * scales.x);
-    }
-
-    void store(const position& at, const val<complex>& z) const {
-        out[at] = make<complex>(z.real() * scales.y, z.imag() * scales.z);
-    }
+    [[nodiscard]] ir::type_ref real() const { return out.type()->part(0); }
+    [[nodiscard]] column column_at(const position& index, int radix) const;
+    [[nodiscard]] point load(const column& of, const val<int>& place) const;
+    void store(const column& of, const val<int>& place, const point& z) const;
 };
 
-/// e to the power -i pi `half_turns`.
-template <class T>
-val<std::complex<T>> root_of_unity(const val<T>& half_turns) {
-    return make<std::complex<T>>(cospi(half_turns), -sinpi(half_turns));
-}
-
-/// An item holds up to 16 points, which it transforms in one step.
-inline constexpr int fft_step_bits = 4;
-
-/// How a GPU's group takes `columns` transforms.
-struct fft_tile {
-    int radix_bits, columns;
-
-    [[nodiscard]] int held() const { return 1 << std::min(radix_bits, fft_step_bits); }
-    /// The items that share one transform.
-    [[nodiscard]] int team() const { return (1 << radix_bits) / held(); }
-    [[nodiscard]] int group() const { return team() * columns; }
+/// Where transforms lie in an array: it is (outer, `length`, `inner`).
+struct fft_axis {
+    std::size_t length, inner;
 };
 
-/// A kernel for a GPU. In a pass over `whole_rows` a column's points are read side by side, and in the `first` pass
-/// they are written so.
-template <class T>
-void fft_in_registers(const _1D& r, fft_tile cut, bool whole_rows, bool first, const fft_pass<T>& pass);
+/// Of a pass, or a whole transform.
+struct fft_scales {
+    bool conjugates_input, conjugates_output;
+    double factor;
+};
 
-/// The transforms that a CPU's item takes, one in each lane of its vectors.
+/// The host's side of an `fft_pass`, whose arguments refer to it.
+class pass_arguments {
+public:
+    pass_arguments(const any_view& in, const typed_buffer& out, const fft_axis& axis, std::size_t radix,
+                   std::size_t span, const fft_scales& scales);
+    pass_arguments(const pass_arguments&) = delete;
+    pass_arguments& operator=(const pass_arguments&) = delete;
+    ~pass_arguments() = default;
+
+    const std::size_t columns;
+    const pass_form form;
+
+private:
+    double4 in_doubles_;
+    float4 in_floats_;
+
+public:
+    const given_t<fft_pass> given;
+};
+
+/// The transforms that a CPU's item takes at once, one in each lane of its vectors.
 inline constexpr int fft_lanes = 8;
 
-/// A kernel for a CPU.
-template <class T>
-void fft_in_vectors(const _1D& r, int radix_bits, const fft_pass<T>& pass);
+void launch_pass_in_vectors(job& work, int radix, const pass_arguments& pass);
 
 }  // namespace quoth::detail::algorithms

@@ -10,6 +10,11 @@ namespace quoth::detail::algorithms {
 /// Positions in a view are 64 bits wide.
 using position = val<std::int64_t>;
 
+/// `a / b` for positions. If both are known to fit 32 bits, it is several times faster.
+inline position quotient(const position& a, const position& b, bool is_narrow) {
+    return is_narrow ? position(cast<std::uint32_t>(a) / cast<std::uint32_t>(b)) : a / b;
+}
+
 /// Where an element lies in a view, in two forms. A source takes whichever is cheaper for it; the other is dropped.
 struct element_index {
     position flat;                ///< Counted through all elements, row-major.
@@ -23,6 +28,8 @@ using element_source = std::function<ref(const element_index&)>;
 class reader {
 public:
     reader(ir::type_ref type, element_source source) : type_(type), source_(std::move(source)) {}
+    explicit reader(const any_const_array& all)
+        : reader(all.type(), [all](const element_index& i) { return all[i.flat].handle(); }) {}
 
     [[nodiscard]] ir::type_ref type() const { return type_; }
     [[nodiscard]] any_val at(const element_index& index) const { return {type_, source_(index)}; }

@@ -45,7 +45,9 @@ public:
     /// How many elements past a multiple of 32 its memory starts.
     [[nodiscard]] virtual int misalignment() const { return 0; }
     /// The buffer, if the view is no more than that.
-    [[nodiscard]] virtual const typed_buffer* stored() const { return nullptr; }
+    [[nodiscard]] virtual std::optional<typed_buffer> stored() const { return std::nullopt; }
+    /// The buffer, if the view is that with its last two dimensions exchanged.
+    [[nodiscard]] virtual std::optional<typed_buffer> stored_transposed() const { return std::nullopt; }
 
     const ir::type_ref type;
     const detail::shape shape;
@@ -56,14 +58,13 @@ namespace algorithms {
 /// The first constant of each class of `view_source`.
 enum class source_kind : std::uint8_t {
     elements,
-    strided,
     iota,
     mapped,
     converted,
     value,
     only_element,
     whole,
-    runs,
+    computed,
     expression
 };
 
@@ -75,7 +76,7 @@ struct walked_view {
         for (const std::size_t each : extents) walk.extents.at(static_cast<std::size_t>(walk.rank++)) = each;
     }
 
-    const any_view& view;
+    any_view view;
     shape walk;
 };
 

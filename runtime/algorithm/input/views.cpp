@@ -22,7 +22,7 @@ public:
     std::shared_ptr<provider_state> owner(location where) const override { return flat_.elements.owner(where); }
     void describe(view_visitor& to) const override { to.elements(flat_); }
     int misalignment() const override { return misalignment_of(flat_); }
-    const typed_buffer* stored() const override { return &flat_; }
+    std::optional<typed_buffer> stored() const override { return flat_; }
 
 private:
     typed_buffer flat_;
@@ -49,9 +49,13 @@ private:
 
 class mapped_source final : public view_source {
 public:
-    mapped_source(const any_function& f, std::shared_ptr<const void> owned, std::initializer_list<any_view> inputs,
+    mapped_source(const any_function& f, std::shared_ptr<const void> owned, std::span<const any_view> inputs,
                   const detail::shape& extents, std::shared_ptr<provider_state> on)
-        : view_source(f.result, extents), f_(f), owned_(std::move(owned)), inputs_(inputs), owner_(std::move(on)) {}
+        : view_source(f.result, extents),
+          f_(f),
+          owned_(std::move(owned)),
+          inputs_(inputs.begin(), inputs.end()),
+          owner_(std::move(on)) {}
 
     void bind(kernel_call& to, const detail::shape& walk) const override {
         to.add_constant(source_kind::mapped);
@@ -161,6 +165,46 @@ private:
     any_buffer one_;
 };
 
+any_view combined(std::string_view call, const any_function& f, std::shared_ptr<const void> owned,
+                  std::span<const any_view> inputs, location where) {
+    std::shared_ptr<provider_state> owner;
+    shape extents;
+    for (const any_view& each : inputs) {
+        if (each.shape().rank == 0) continue;
+        std::shared_ptr<provider_state> its_owner = each.source().owner(where);
+        if (owner && owner != its_owner)
+            fail(failure::argument, fmt::format("{}: its inputs belong to different providers", call), where,
+                 "Make them all with one.");
+        if (owner && !agree(extents, each.shape()))
+            fail(failure::argument,
+                 fmt::format("{}: one input is {} and another is {}", call, describe(extents), describe(each.shape())),
+                 where,
+                 call == "mapped" ? "Give them one shape, or pass a table with whole(b)." : "Give them one shape.");
+        owner = std::move(its_owner);
+        if (each.shape().rank > extents.rank) extents = each.shape();
+    }
+    return any_view(std::make_shared<mapped_source>(f, std::move(owned), inputs, extents, owner));
+}
+
+any_view tuples_of(ir::type_ref tuple, std::span<const any_view> members, location where) {
+    const auto parameters = std::make_shared<std::vector<parameter_type>>();
+    for (const any_view& each : members) parameters->push_back({parameter_kind::value, each.type()});
+    const auto compose = [](const void* object, const ref* arguments) {
+        const auto type = static_cast<ir::type_ref>(object);
+        std::vector<operand> parts(type->count);
+        for (std::size_t i = 0; i < parts.size(); ++i) parts[i] = {type->part(i), arguments[i]};
+        return record_composition(type, parts);
+    };
+    return combined("zipped", {tuple, compose, *parameters, tuple, true}, parameters, members, where);
+}
+
+any_view view_of_members(const typed_buffer& zipped, location where) {
+    std::vector<any_view> members;
+    members.reserve(zipped.members.size());
+    for (const typed_buffer& each : zipped.members) members.push_back(view_of(each));
+    return tuples_of(zipped.type, members, where);
+}
+
 }  // namespace
 
 any_view converted(const any_view& in, ir::type_ref to) {
@@ -174,6 +218,7 @@ const shape& any_view::shape() const { return source_->shape; }
 ir::type_ref any_view::type() const { return source_->type; }
 
 any_view view_of(const typed_buffer& elements) {
+    if (!elements.members.empty()) return algorithms::view_of_members(elements, {});
     return any_view(std::make_shared<algorithms::elements_source>(elements));
 }
 
@@ -183,22 +228,17 @@ any_view iota_view(const provider& p, std::size_t count, ir::type_ref type) {
 
 any_view mapped_view(const any_function& f, std::shared_ptr<const void> owned, std::initializer_list<any_view> inputs,
                      location where) {
-    std::shared_ptr<provider_state> owner;
-    shape extents;
-    for (const any_view& each : inputs) {
-        if (each.shape().rank == 0) continue;
-        std::shared_ptr<provider_state> its_owner = each.source().owner(where);
-        if (owner && owner != its_owner)
-            fail(failure::argument, "mapped: its inputs belong to different providers", where,
-                 "Make them all with one.");
-        if (owner && !algorithms::agree(extents, each.shape()))
-            fail(failure::argument,
-                 fmt::format("mapped: one input is {} and another is {}", describe(extents), describe(each.shape())),
-                 where, "Give them one shape, or pass a table with whole(b).");
-        owner = std::move(its_owner);
-        if (each.shape().rank > extents.rank) extents = each.shape();
-    }
-    return any_view(std::make_shared<algorithms::mapped_source>(f, std::move(owned), inputs, extents, owner));
+    return algorithms::combined("mapped", f, std::move(owned), inputs, where);
+}
+
+any_view zipped_view(ir::type_ref tuple, std::initializer_list<any_view> members, location where) {
+    return algorithms::tuples_of(tuple, members, where);
+}
+
+typed_buffer zipped_buffer(ir::type_ref tuple, std::initializer_list<typed_buffer> members, location where) {
+    typed_buffer all{members.begin()->elements, tuple, members};
+    algorithms::view_of_members(all, where);
+    return all;
 }
 
 any_view value_view(const typed_value& x) { return any_view(std::make_shared<algorithms::value_source>(x)); }

@@ -7,12 +7,15 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cstring>
 
 namespace quoth::detail {
 
 typed_buffer typed_buffer::slice(std::size_t first, std::size_t count) const {
-    return {{elements.memory, elements.offset + first, elements.element_size, {1, {count}}}, type};
+    typed_buffer part{{elements.memory, elements.offset + first, elements.element_size, {1, {count}}}, type};
+    for (const typed_buffer& each : members) part.members.push_back(each.slice(first, count));
+    return part;
 }
 
 namespace algorithms {
@@ -50,6 +53,8 @@ struct job::state {
     bool is_rehearsal = false;
     std::string* transcript = nullptr;
     std::vector<any_buffer> stand_ins;
+
+    [[nodiscard]] bool runs_commands() const { return !is_rehearsal && transcript == nullptr; }
 
     std::shared_ptr<allocation> borrow(std::size_t bytes, scratch_use use = scratch_use::plain) {
         if (transcript == nullptr) return commands.borrow_scratch(bytes, use);
@@ -116,21 +121,32 @@ void job::claim(const any_buffer& out) {
     view->gather(state_->commands, state_->stand_ins.emplace_back(out));
 }
 
+void job::claim(const typed_buffer& out) {
+    claim(out.elements);
+    for (std::size_t i = 0; i < out.members.size(); ++i)
+        for (std::size_t earlier = 0; earlier < i; ++earlier) separate(out.members[earlier], out.members[i]);
+}
+
 void job::separate(const typed_buffer& one, const typed_buffer& other) {
-    claim(one.elements);
+    claim(one);
     separate(view_of(one), other);
     const auto reaches = [](const any_buffer& from, const any_buffer& to) {
         return from.memory->stands_for && from.memory->stands_for->meets(to);
     };
-    if (reaches(one.elements, other.elements) || reaches(other.elements, one.elements))
-        refuse("an output overlaps another of its buffers", "Give the output memory of its own.");
+    for (const typed_buffer& a : buffers_of(one))
+        for (const typed_buffer& b : buffers_of(other))
+            if (reaches(a.elements, b.elements) || reaches(b.elements, a.elements))
+                refuse("an output overlaps another of its buffers", "Give the output memory of its own.");
 }
 
 void job::transcribe(std::string& sources) { state_->transcript = &sources; }
 
 void job::separate(const any_view& in, const typed_buffer& out, aliasing allowed) {
-    const any_buffer& output = out.elements;
-    claim(output);
+    claim(out);
+    for (const typed_buffer& each : buffers_of(out)) separate_member(in, each.elements, allowed);
+}
+
+void job::separate_member(const any_view& in, const any_buffer& output, aliasing allowed) {
     const resolved written = extent_of(output, where());
     const kernel_call call = arguments_of(in);
     for (std::size_t i = 0; i < call.values.size(); ++i) {
@@ -148,11 +164,16 @@ void job::separate(const any_view& in, const typed_buffer& out, aliasing allowed
 }
 
 bool job::overlaps(const any_view& in, const typed_buffer& out) const {
-    const resolved written = extent_of(out.elements, where());
-    return std::ranges::any_of(arguments_of(in).values, [&](const argument& each) {
-        return each.is == argument::kind::buffer && overlap(extent_of(*each.value.buffer, where()),
-                                                            each.value.buffer->element_size, written, out.type->size);
-    });
+    const kernel_call call = arguments_of(in);
+    const auto is_read = [&](const typed_buffer& member) {
+        const resolved written = extent_of(member.elements, where());
+        return std::ranges::any_of(call.values, [&](const argument& each) {
+            return each.is == argument::kind::buffer &&
+                   overlap(extent_of(*each.value.buffer, where()), each.value.buffer->element_size, written,
+                           member.type->size);
+        });
+    };
+    return std::ranges::any_of(buffers_of(out), is_read);
 }
 
 void job::match(const shape& in, const shape& out) const {
@@ -168,6 +189,13 @@ void job::require_room(std::size_t results, std::size_t room) const {
 
 void job::require_value_for_each_key(std::size_t keys, std::size_t values) const {
     if (keys != values) refuse(fmt::format("there are {} keys but {} values", keys, values), "Pass one for each.");
+}
+
+void job::require_range(const typed_buffer& out, std::size_t highest) const {
+    const std::size_t bits = 8 * out.type->size - (out.type->is_signed ? 1 : 0);
+    if (static_cast<std::size_t>(std::bit_width(highest)) > bits)
+        refuse(fmt::format("a position may be {}, which the output's type, {}, cannot hold", highest, out.type->name),
+               "Pass an output of wider integers.");
 }
 
 const std::string& job::recording_of(const any_function& f) {
@@ -234,6 +262,14 @@ typed_buffer job::scratch(ir::type_ref type, std::size_t count) {
     return {{state_->borrow(type->size * count), 0, type->size, {1, {count}}}, type};
 }
 
+typed_buffer job::scratch_like(const typed_buffer& other) {
+    if (other.members.empty()) return scratch(other.type, other.size());
+    typed_buffer made{{}, other.type};
+    for (const typed_buffer& each : other.members) made.members.push_back(scratch_like(each));
+    made.elements = made.members.front().elements;
+    return made;
+}
+
 typed_buffer job::result(ir::type_ref type) {
     return {{state_->borrow(type->size, scratch_use::result), 0, type->size, {1, {1}}}, type};
 }
@@ -247,12 +283,24 @@ buffer<std::uint64_t> job::status_words(std::size_t count, std::uint32_t& genera
 
 void job::fill(const any_buffer& out, const void* value) {
     const std::size_t size = out.element_size;
-    if (out.shape.size() != 0 && state_->transcript == nullptr)
+    if (out.shape.size() != 0 && state_->runs_commands())
         enqueue_fill(state_->commands, out.memory->native(), out.offset * size, out.shape.size() * size, value, size);
 }
 
+void job::fill(const typed_buffer& out, const void* value) {
+    if (out.members.empty()) return fill(out.elements, value);
+    for (std::size_t i = 0; i < out.members.size(); ++i)
+        fill(out.members[i],
+             value == nullptr ? nullptr : static_cast<const std::byte*>(value) + out.type->offset_of(i));
+}
+
+void job::copy(const typed_buffer& from, const typed_buffer& into) {
+    for (std::size_t i = 0; i < buffers_of(from).size(); ++i)
+        copy(any_region::of(buffers_of(from)[i].elements), any_region::of(buffers_of(into)[i].elements));
+}
+
 void job::copy(const any_region& from, const any_region& into) {
-    if (state_->transcript == nullptr) enqueue_copy(state_->commands, from, into);
+    if (state_->runs_commands()) enqueue_copy(state_->commands, from, into);
 }
 
 void job::read(const typed_buffer& from, void* host) {

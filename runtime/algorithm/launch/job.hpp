@@ -43,6 +43,8 @@ public:
     /// Accepts a buffer that the call writes. A strided view's stand-in gets its elements now, and `finish` takes them
     /// back.
     void claim(const any_buffer& out);
+    /// The same, and refuses zipped buffers that overlap.
+    void claim(const typed_buffer& out);
     /// Claims an output, and refuses it if it overlaps an input more than is `allowed`.
     void separate(const any_view& in, const typed_buffer& out, aliasing allowed = aliasing::none);
     /// The same for two outputs.
@@ -53,6 +55,8 @@ public:
     void match(const shape& in, const shape& out) const;
     void require_room(std::size_t results, std::size_t room) const;
     void require_value_for_each_key(std::size_t keys, std::size_t values) const;
+    /// Refuses an output of integers that cannot hold `highest`.
+    void require_range(const typed_buffer& out, std::size_t highest) const;
 
     /// Memory from the provider's pool, with unspecified contents.
     typed_buffer scratch(ir::type_ref type, std::size_t count);
@@ -60,6 +64,8 @@ public:
     buffer<T> scratch(std::size_t count) {
         return buffer<T>(scratch(type_of<T>(), count).elements);
     }
+    /// The same with the size and type of `other`, and zipped if that is.
+    typed_buffer scratch_like(const typed_buffer& other);
     /// One element from the pool, which kernels should only write, and which is quick to `read`.
     typed_buffer result(ir::type_ref type);
     static constexpr int generation_bits = 14;
@@ -92,7 +98,10 @@ public:
     }
     /// A null `value` is all zeros.
     void fill(const any_buffer& out, const void* value);
+    void fill(const typed_buffer& out, const void* value);
     void copy(const any_region& from, const any_region& into);
+    /// Between a buffer and one that is `scratch_like` it.
+    void copy(const typed_buffer& from, const typed_buffer& into);
     /// Waits for the commands so far, and copies out a `result`.
     void read(const typed_buffer& from, void* host);
     /// The same, for a result that is a `std::int64_t`.
@@ -113,6 +122,7 @@ private:
     };
 
     void run(const char* name, const range_spec& range, int registers, kernel_call& call, kernel_body trace);
+    void separate_member(const any_view& in, const any_buffer& output, aliasing allowed);
     const std::string& recording_of(const any_function& f);
 
     struct state;

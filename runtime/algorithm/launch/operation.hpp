@@ -23,12 +23,17 @@ public:
         : rule_around_(own), inner_(&inner), commutes_(of_operands == order::commutes) {}
     /// `+` on numbers of one type.
     static operation plus();
+    /// `<` and `==` on numbers.
+    static operation less();
+    static operation equal();
 
     [[nodiscard]] bool commutes() const { return commutes_; }
     [[nodiscard]] known_function known() const { return known_; }
     void bind(kernel_call& to) const;
 
     any_val operator()(const any_val& a, const any_val& b) const;
+    /// Whether `a` comes before `b` by this comparator. Under the standard ones, NaNs come last.
+    [[nodiscard]] val<bool> sorts_before(const any_val& a, const any_val& b) const;
     // Only a user's function takes one argument, or three.
     any_val operator()(const any_val& x) const { return call_users({x}); }
     any_val operator()(const any_val& a, const any_val& b, const any_val& c) const { return call_users({a, b, c}); }

@@ -57,14 +57,26 @@ struct parameter<array<T, Rank>> {
     static array<T, Rank> receive(const given&, symbolic_arguments& from) { return array<T, Rank>(from.take()); }
 };
 
+/// The members of a zipped buffer, and any other itself.
+inline std::span<const typed_buffer> buffers_of(const typed_buffer& x) {
+    return x.members.empty() ? std::span(&x, 1) : std::span(x.members);
+}
+
 template <class Array>
     requires(std::is_same_v<Array, any_array> || std::is_same_v<Array, any_const_array>)
 struct parameter<Array> {
     using given = typed_buffer;
     static void bind(kernel_call& to, const given& x) {
-        to.add_array(x.elements, x.type, std::is_same_v<Array, any_array> ? access::write : access::read);
+        if (!x.members.empty()) to.add_constant(x.type);
+        for (const typed_buffer& each : buffers_of(x))
+            to.add_array(each.elements, each.type, std::is_same_v<Array, any_array> ? access::write : access::read);
     }
-    static Array receive(const given& x, symbolic_arguments& from) { return {x.type, from.take()}; }
+    static Array receive(const given& x, symbolic_arguments& from) {
+        if (x.members.empty()) return {x.type, from.take()};
+        std::vector<ref> members(x.members.size());
+        for (ref& each : members) each = from.take();
+        return {x.type, std::move(members)};
+    }
 };
 
 template <>

@@ -27,9 +27,13 @@ constexpr gpu_tuning subgroup_tuning{
     .radix_group = 256,               // Not measured.
     .radix_run = 7,                   // Not measured.
     .merge = {16, 92},                // Fills local memory, for the fewest passes.
+    .merge_of_two = {8, 60},          // Smaller tiles, of which more share a core.
+    .segment_sort = {8, 60},          // Likewise.
+    .segment_reduce = {8, 60},        // Likewise.
     .transpose_side = 64,             // Two cache lines each way.
     .transpose_group = 512,           // Eight loads in flight for each item.
     .fft_bytes = 32 << 10,            // A row of 4,096 takes one pass.
+    .fft_most_bytes = 128 << 10,      // Half of a core's registers.
     .fft_registers = 80,              // Three groups on a core; fewer registers spill.
 };
 
@@ -50,9 +54,13 @@ constexpr gpu_tuning portable_gpu_tuning{
     .radix_group = 256,
     .radix_run = 7,
     .merge = {128, 44},
+    .merge_of_two = {128, 44},
+    .segment_sort = {128, 44},
+    .segment_reduce = {256, 44},
     .transpose_side = 32,
     .transpose_group = 256,
     .fft_bytes = 16 << 10,
+    .fft_most_bytes = 32 << 10,
 };
 
 constexpr cpu_tuning any_cpu_tuning{
@@ -73,18 +81,21 @@ strategy strategy_for(const capabilities& can) {
             // A single item would look back one tile at a time, which costs more than the pass that it saves.
             .looks_back = can.groups_progress && has_subgroups,
             .multiplies_by_subgroups = can.fast_matrix_units && has_subgroups,
+            .multiplies_small_reals_by_subgroups = can.matrix_units && has_subgroups,
+            .multiplies_doubles_by_subgroups = can.double_matrix_units && has_subgroups,
             .gpu = has_subgroups ? subgroup_tuning : portable_gpu_tuning,
             .cpu = any_cpu_tuning};
 }
 
-tiling tiling_for(const device& on, const tile_tuning& tuned, std::size_t bytes, int most_per_item, bool odd) {
+tiling tiling_for(const device& on, const tile_tuning& tuned, std::size_t bytes, int most_per_item, bool odd,
+                  std::size_t spare_bytes) {
     const int lanes = on.subgroup_size;
     const int fits = std::clamp(tuned.bytes / static_cast<int>(bytes), 1, most_per_item);
     const int per_item = odd ? (fits - 1) | 1 : fits;
     // The subgroups' totals need a little, or much where each item is one.
     const std::size_t for_totals = lanes == 1 ? 2 * bytes + 32 : bytes / 16;
-    const int group =
-        group_within(on, tuned.subgroups * lanes, bytes * static_cast<std::size_t>(per_item) + for_totals);
+    const int group = group_within(on, tuned.subgroups * lanes,
+                                   bytes * static_cast<std::size_t>(per_item) + for_totals + spare_bytes);
     return {lanes, std::max(group / lanes, 1), per_item};
 }
 

@@ -33,10 +33,12 @@ struct gpu_tuning {
     tile_tuning runs;  ///< For `reduce_by_key`, in bytes of keys and values.
     tile_tuning onesweep, onesweep_pairs;
     int radix_group, radix_run;  ///< For the radix sort that does not look back: items, and keys for each.
-    tile_tuning merge;
+    tile_tuning merge, merge_of_two;
+    tile_tuning segment_sort, segment_reduce;
     int transpose_side, transpose_group;
-    int fft_bytes;      ///< Of points that a group holds.
-    int fft_registers;  ///< For floats, as in `tile_tuning`.
+    int fft_bytes;       ///< Of points that a group holds.
+    int fft_most_bytes;  ///< The same where that saves a pass. They then go through local memory in several rounds.
+    int fft_registers;   ///< For floats, as in `tile_tuning`.
 };
 
 struct cpu_tuning {
@@ -55,6 +57,8 @@ struct strategy {
     bool looks_back;
     /// Floats are multiplied as `subgroup_matrices`.
     bool multiplies_by_subgroups;
+    /// So are the 16-bit reals, and doubles.
+    bool multiplies_small_reals_by_subgroups, multiplies_doubles_by_subgroups;
     const gpu_tuning& gpu;
     const cpu_tuning& cpu;
 
@@ -78,8 +82,9 @@ struct tiling {
 };
 
 /// The tuned shape for elements of `bytes`, cut down until its tile fits local memory. With an `odd` number for each
-/// item, the items' runs start in different banks.
-tiling tiling_for(const device& on, const tile_tuning& tuned, std::size_t bytes, int most_per_item, bool odd);
+/// item, the items' runs start in different banks. Each item is left `spare_bytes`.
+tiling tiling_for(const device& on, const tile_tuning& tuned, std::size_t bytes, int most_per_item, bool odd,
+                  std::size_t spare_bytes = 0);
 
 /// The tuned limit on registers, which only elements of up to 8 bytes fit within.
 inline int registers_for(const tile_tuning& tuned, std::size_t bytes) { return bytes <= 8 ? tuned.registers : 0; }

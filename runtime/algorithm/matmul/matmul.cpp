@@ -1,4 +1,6 @@
+#include "runtime/algorithm/input/computed.hpp"
 #include "runtime/algorithm/matmul/methods.hpp"
+#include "runtime/algorithm/reduce.hpp"
 #include "runtime/algorithm/steps/wide_sums.hpp"
 
 #include <quoth/algorithm/matmul.hpp>
@@ -6,20 +8,60 @@
 #include <fmt/format.h>
 
 namespace quoth::detail::algorithms {
+namespace {
 
-void multiply_matrices(job& work, const any_view& a, const any_view& b, const typed_buffer& c,
-                       const product_sizes& sizes, const any_function& multiply_add) {
+/// A result with no more elements than this would leave most of a tile empty.
+constexpr std::size_t largest_tiny_result = 256;
+
+/// The index is (row of any product, inner, column), or just the first two.
+any_val term_at(const element_index& i, const factor_reader& a, const factor_reader& b, bool is_batch, bool is_narrow) {
+    const position batch = is_batch ? quotient(i.along[0], a.outer_size, is_narrow) : position(0);
+    const any_val left = a.at(batch, i.along[0] - batch * a.outer_size, i.along[1]);
+    return left * b.at(batch, i.along.size() > 2 ? i.along[2] : position(0), i.along[1]);
+}
+
+/// For a product that is bound by memory.
+void sum_terms(job& work, product of, const typed_buffer& c) {
+    // A result of one row or column is its own transpose, so it can go the way that reads the matrix in order.
+    if ((of.b.outer_size == 1 && !of.a.inner_is_last) || (of.a.outer_size == 1 && of.b.inner_is_last))
+        std::swap(of.a, of.b);
+    const auto [batches, m, k, n] = of.sizes();
+    const shape terms = n == 1 ? shape{2, {batches * m, k}} : shape{3, {batches * m, k, n}};
+    const std::string zero(c.type->size, 0);
+    reduce_middle(work,
+                  computed(c.type, terms, term_at, of.a.given(), of.b.given(), batches > 1, batches * m <= UINT32_MAX),
+                  c, k, n, {zero.data(), c.type}, operation::plus());
+}
+
+}  // namespace
+
+any_val add_product_to(const any_val& sum, const any_val& a, const any_val& b,
+                       const std::optional<operation>& multiply_add) {
+    if (multiply_add) return (*multiply_add)(sum, a, b);
+    if (sum.type()->is_scalar()) return cast(sum + a * b, sum.type());
+    // In this order each product is fused with an addition.
+    return composed(sum.type(), [&](int part) {
+        return part == 0 ? sum.first() + a.first() * b.first() - a.second() * b.second()
+                         : sum.second() + a.first() * b.second() + a.second() * b.first();
+    });
+}
+
+void multiply_matrices(job& work, const product& given, const typed_buffer& c,
+                       const std::optional<operation>& multiply_add) {
+    const product_sizes sizes = given.sizes();
+    if (c.size() == 0 || sizes.k == 0) return work.fill(c, nullptr);
+    if (can_multiply_packed(work, given, c.type)) return work.fit([&] { matmul_packed(work, given, c.flat()); });
     with_wide_sums(work, {c, std::nullopt, operation::plus()}, [&](const accumulation& sums) {
-        const typed_buffer& out = sums.out;
-        const any_view left = converted(a, out.type), right = converted(b, out.type);
-        const bool suits_subgroups =
-            out.type == type_of<float>() && std::max({sizes.m, sizes.k, sizes.n}) < subgroup_product_limit;
-        if (out.size() == 0 || sizes.k == 0)
-            work.fill(out.elements, nullptr);
-        else if (suits_subgroups && can_multiply_by_subgroups(work))
-            matmul_by_subgroups(work, left, right, out.flat(), sizes);
+        const typed_buffer out = sums.out.flat();
+        const product of{given.a.as(out.type), given.b.as(out.type), given.batches};
+        if (!multiply_add && (std::min(sizes.m, sizes.n) == 1 || sizes.m * sizes.n <= largest_tiny_result))
+            sum_terms(work, of, out);
+        else if (out.type == type_of<float>() && can_multiply_by_subgroups(work, sizes))
+            matmul_by_subgroups(work, of, out);
+        else if (can_multiply_by_strips(work, out.type))
+            matmul_by_strips(work, of, out);
         else
-            matmul_plain(work, left, right, out.flat(), sizes, work.accept(multiply_add));
+            matmul_by_tiles(work, of, out, multiply_add);
         return out.size();
     });
 }
@@ -30,13 +72,14 @@ event matmul(const any_view& a, const any_view& b, const typed_buffer& c, const 
     work.accept(b);
     work.separate(a, c);
     work.separate(b, c);
-    const product_sizes sizes{.m = a.shape().extents[0], .k = a.shape().extents[1], .n = b.shape().extents[1]};
-    if (b.shape().extents[0] != sizes.k || c.shape().extents[0] != sizes.m || c.shape().extents[1] != sizes.n)
+    const std::optional<shape> result = product_shape(a.shape(), b.shape());
+    if (!result || !agree(*result, c.shape()))
         work.refuse(
             fmt::format("{} times {} does not give {}", describe(a.shape()), describe(b.shape()), describe(c.shape())),
-            "Pass m x k, k x n and m x n.");
-
-    multiply_matrices(work, a, b, c, sizes, multiply_add);
+            "Pass m x k, k x n and m x n. A vector has just k, and dimensions before the last two are broadcast.");
+    const bool is_builtin =
+        c.type->is_scalar() || c.type == type_of<std::complex<float>>() || c.type == type_of<std::complex<double>>();
+    multiply_matrices(work, product_of(a, b), c, is_builtin ? std::nullopt : std::optional(work.accept(multiply_add)));
     return work.finish();
 }
 

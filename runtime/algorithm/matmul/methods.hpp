@@ -1,30 +1,30 @@
-// The ways to multiply matrices. All but the first take factors of the result's type, and sizes that agree and are not
-// 0.
+// The ways to multiply matrices. All but the first take sizes that are not 0, and a flat result.
 #pragma once
 
-#include "runtime/algorithm/launch/job.hpp"
+#include "runtime/algorithm/matmul/factors.hpp"
 
 namespace quoth::detail::algorithms {
 
-/// Of an (m x k) by (k x n) product.
-struct product_sizes {
-    std::size_t m, k, n;
-};
+/// By the method that suits the types, the sizes and the device. For elements with the user's own operators,
+/// `multiply_add(sum, a, b)` gives `sum + a * b`.
+void multiply_matrices(job& work, const product& of, const typed_buffer& c,
+                       const std::optional<operation>& multiply_add = {});
 
-/// By the method that suits the type and the device. The factors may have any type, and the sizes may be 0.
-void multiply_matrices(job& work, const any_view& a, const any_view& b, const typed_buffer& c,
-                       const product_sizes& sizes, const any_function& multiply_add);
+/// `sum + a * b`, in the type of all three.
+any_val add_product_to(const any_val& sum, const any_val& a, const any_val& b,
+                       const std::optional<operation>& multiply_add);
 
-/// For any element type. `multiply_add(sum, a, b)` gives `sum + a * b`.
-void matmul_plain(job& work, const any_view& a, const any_view& b, const typed_buffer& c, const product_sizes& sizes,
-                  const operation& multiply_add);
+// These take factors of the result's type.
+void matmul_by_tiles(job& work, const product& of, const typed_buffer& c, const std::optional<operation>& multiply_add);
+/// For a CPU.
+bool can_multiply_by_strips(const job& work, ir::type_ref element);
+void matmul_by_strips(job& work, const product& of, const typed_buffer& c);
+/// For floats, on matrix units.
+bool can_multiply_by_subgroups(const job& work, const product_sizes& sizes);
+void matmul_by_subgroups(job& work, const product& of, const typed_buffer& c);
 
-/// `matmul_by_subgroups` counts in `int`s, and so takes only sizes below this.
-inline constexpr std::size_t subgroup_product_limit = std::size_t{1} << 30;
-
-/// For floats.
-bool can_multiply_by_subgroups(const job& work);
-void matmul_by_subgroups(job& work, const any_view& a, const any_view& b, const typed_buffer& c,
-                         const product_sizes& sizes);
+/// For 16-bit reals and doubles, on matrix units.
+bool can_multiply_packed(const job& work, const product& of, ir::type_ref result);
+void matmul_packed(job& work, const product& of, const typed_buffer& c);
 
 }  // namespace quoth::detail::algorithms

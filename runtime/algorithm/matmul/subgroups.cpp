@@ -7,7 +7,6 @@
 // too few tiles to fill the device, a partial result for each stretch of the inner dimension.
 #include "runtime/algorithm/matmul/methods.hpp"
 #include "runtime/algorithm/matmul/survey.hpp"
-#include "runtime/algorithm/reduce.hpp"
 #include "runtime/algorithm/steps/elements.hpp"
 
 #include <bit>
@@ -41,10 +40,67 @@ val<float> rounded_to_tf32(const val<float>& x) {
     return quoth::bit_cast<float>((quoth::bit_cast<std::uint32_t>(x) + last_kept_bit / 2) & kept_bits);
 }
 
-/// Inside the kernel, the factors. Their rows are padded to `k_quads` and `n_quads`.
-struct padded_factors {
-    array<const float> a, b;
-    val<int> m, k, n, k_quads, n_quads;
+/// Inside the kernel, a factor whose rows are padded to whole quads.
+struct padded_factor {
+    using parts = bundle<array<const float>, bool, val<int>, val<int>, position>;
+    array<const float> elements;
+    bool inner_is_last;
+    val<int> outer_size, inner_size;
+    position quads_for_batch;
+};
+
+/// One factor's way through local memory, which has two halves that take turns. A slab lies there as it does in memory.
+class quad_slabs {
+public:
+    quad_slabs(const padded_factor& from, int group, const val<int>& item, const position& batch, const val<int>& first)
+        : from_(from),
+          group_(group),
+          loads_(tile_side * tile_slab / quad / group),
+          rows_(from.inner_is_last ? tile_side : tile_slab),
+          quads_((from.inner_is_last ? tile_slab : tile_side) / quad),
+          // Rows are padded against bank conflicts.
+          pitch_(quads_ + (from.inner_is_last ? 1 : 2)),
+          item_(item),
+          first_(first),
+          row_quads_(quads_in((from.inner_is_last ? from.inner_size : from.outer_size) + (quad - 1))),
+          start_(batch * from.quads_for_batch),
+          slabs_(2, rows_, pitch_),
+          next_(loads_) {}
+
+    /// Rows and columns past the end repeat the last. The inner dimension goes on with zeros.
+    void fetch(const val<int>& inner, bool may_pass_end) const {
+        for (auto i : unrolled(loads_)) {
+            const grid_place own = place(i);
+            const val<int> row = from_.inner_is_last ? min(first_ + own.row, from_.outer_size - 1) : inner + own.row;
+            const val<int> col =
+                from_.inner_is_last ? quads_in(inner) + own.col : min(quads_in(first_) + own.col, row_quads_ - 1);
+            const auto read = [&] { return from_.elements.as<float4>()[start_ + position(row) * row_quads_ + col]; };
+            next_[i] = may_pass_end ? cond(from_.inner_is_last ? col < row_quads_ : row < from_.inner_size, read, 0.0F)
+                                    : read();
+        }
+    }
+
+    void share(const val<int>& half) const {
+        for (auto i : unrolled(loads_)) slabs_(half, place(i).row, place(i).col) = next_[i];
+    }
+
+    [[nodiscard]] val<float> at(const val<int>& half, const val<int>& outer, const val<int>& inner) const {
+        const val<int>&row = from_.inner_is_last ? outer : inner, &col = from_.inner_is_last ? inner : outer;
+        return slabs_.as<float>()[(half * rows_ + row) * (quad * pitch_) + col];
+    }
+
+private:
+    /// Which quad of a slab is this item's i-th.
+    [[nodiscard]] grid_place place(const val<int>& i) const {
+        return {i * group_ + item_, static_cast<unsigned>(quads_)};
+    }
+
+    const padded_factor& from_;
+    int group_, loads_, rows_, quads_, pitch_;
+    val<int> item_, first_, row_quads_;
+    position start_;
+    local_array<float4, 3> slabs_;
+    private_array<float4> next_;
 };
 
 /// The part of the inner dimension that a group sums over.
@@ -54,30 +110,28 @@ struct stretch {
 
 class subgroup_product {
 public:
-    subgroup_product(const _3D& r, int lanes, bool in_hardware, const padded_factors& in)
+    subgroup_product(const _3D& r, int lanes, bool in_hardware, const padded_factor& a, const padded_factor& b,
+                     const position& batch)
         : r_(r),
           in_hardware_(in_hardware),
-          group_(tile_subgroups * lanes),
-          loads_(tile_side * tile_slab / quad / group_),
-          in_(in),
+          m_(a.outer_size),
+          n_(b.outer_size),
           row_(r.group_id(1) * tile_side),
           col_(r.group_id(2) * tile_side),
           quarter_(r.subgroup_id(), 2),
           own_row_(quarter_.row * quarter_side),
           own_col_(quarter_.col * quarter_side),
-          sums_(r, in_hardware, matrices_down * matrices_across),
-          next_a_(loads_),
-          next_b_(loads_) {}
+          a_(a, tile_subgroups * lanes, r.local_id(2), batch, row_),
+          b_(b, tile_subgroups * lanes, r.local_id(2), batch, col_),
+          sums_(r, in_hardware, matrices_down * matrices_across) {}
 
     /// The next slab is fetched while one is used, and they take turns in the two halves of local memory.
     void accumulate(const stretch& inner, const val<int>& slabs, bool splits) const {
         fetch(inner.first, true);
         for (auto slab : loop(slabs)) {
             const val<int> half = slab & 1, next = inner.first + (slab + 1) * tile_slab;
-            for (auto i : unrolled(loads_)) {
-                slab_a_(half, place_in_a(i).row, place_in_a(i).col) = next_a_[i];
-                slab_b_(half, place_in_b(i).row, place_in_b(i).col) = next_b_[i];
-            }
+            a_.share(half);
+            b_.share(half);
             barrier();
             if_(next + tile_slab <= inner.end, [&] { fetch(next, false); }).else_if(next < inner.end, [&] {
                 fetch(next, true);
@@ -93,8 +147,7 @@ public:
     void store(const array<float>& c, const position& start) const {
         for_each_result([&](const result& at) {
             const val<int> row = row_ + at.row, col = col_ + at.col;
-            if_(row < in_.m && col < in_.n,
-                [&] { c[start + position(row) * in_.n + col] = sums_(at.matrix, at.element); });
+            if_(row < m_ && col < n_, [&] { c[start + position(row) * n_ + col] = sums_(at.matrix, at.element); });
         });
     }
 
@@ -104,39 +157,12 @@ private:
         val<int> matrix, element, row, col;
     };
 
-    // Rows are padded against bank conflicts.
-    static constexpr int a_pitch = tile_slab / quad + 1, b_pitch = tile_side / quad + 2;
-
     /// Unrolling keeps the matrices in registers. Without matrix units a lane holds too many elements for that.
     [[nodiscard]] loop_range<int> in_registers(int count) const { return in_hardware_ ? unrolled(count) : loop(count); }
 
-    // Which quad of a slab is this item's i-th.
-    [[nodiscard]] val<int> own_quad(const val<int>& i) const { return i * group_ + r_.local_id(2); }
-    [[nodiscard]] grid_place place_in_a(const val<int>& i) const { return {own_quad(i), tile_slab / quad}; }
-    [[nodiscard]] grid_place place_in_b(const val<int>& i) const { return {own_quad(i), tile_side / quad}; }
-
-    /// Rows and columns past the end repeat the last. The inner dimension goes on with zeros.
     void fetch(const val<int>& inner, bool may_pass_end) const {
-        for (auto i : unrolled(loads_)) {
-            const val<int> a_quad = quads_in(inner) + place_in_a(i).col, b_row = inner + place_in_b(i).row;
-            const auto from_a = [&] {
-                const position row = min(row_ + place_in_a(i).row, in_.m - 1);
-                return in_.a.as<float4>()[row * in_.k_quads + a_quad];
-            };
-            const auto from_b = [&] {
-                const val<int> b_quad = min(quads_in(col_) + place_in_b(i).col, in_.n_quads - 1);
-                return in_.b.as<float4>()[position(b_row) * in_.n_quads + b_quad];
-            };
-            next_a_[i] = may_pass_end ? cond(a_quad < in_.k_quads, from_a, 0.0F) : from_a();
-            next_b_[i] = may_pass_end ? cond(b_row < in_.k, from_b, 0.0F) : from_b();
-        }
-    }
-
-    [[nodiscard]] val<float> left(const val<int>& half, const val<int>& row, const val<int>& inner) const {
-        return slab_a_.as<float>()[(half * tile_side + row) * (quad * a_pitch) + inner];
-    }
-    [[nodiscard]] val<float> right(const val<int>& half, const val<int>& inner, const val<int>& col) const {
-        return slab_b_.as<float>()[(half * tile_slab + inner) * (quad * b_pitch) + col];
+        a_.fetch(inner, may_pass_end);
+        b_.fetch(inner, may_pass_end);
     }
 
     /// Sets matrix `i` of `high` and of `low` to two parts whose sum is `element(row, col)`.
@@ -156,12 +182,12 @@ private:
             a_low(r_, in_hardware_, matrices_down);
         for (auto i : in_registers(matrices_down))
             split(a_high, a_low, i, [&](const val<int>& row, const val<int>& col) -> val<float> {
-                return left(half, own_row_ + i * matrix_rows + row, inner + col);
+                return a_.at(half, own_row_ + i * matrix_rows + row, inner + col);
             });
         for (auto j : in_registers(matrices_across)) {
             const subgroup_matrices<matrix_role::right> b_high(r_, in_hardware_), b_low(r_, in_hardware_);
             split(b_high, b_low, 0, [&](const val<int>& row, const val<int>& col) -> val<float> {
-                return right(half, inner + row, own_col_ + j * matrix_cols + col);
+                return b_.at(half, own_col_ + j * matrix_cols + col, inner + row);
             });
             const subgroup_matrices<matrix_role::sum> part(r_, in_hardware_, matrices_down);
             for (auto i : in_registers(matrices_down)) subgroup_multiply_add(part[i], a_low[i], b_high[0]);
@@ -175,7 +201,7 @@ private:
     void multiply_plainly(const val<int>& half) const {
         for (auto inner : loop(tile_slab).unroll(4))
             for_each_result([&](const result& at) {
-                sums_(at.matrix, at.element) += left(half, at.row, inner) * right(half, inner, at.col);
+                sums_(at.matrix, at.element) += a_.at(half, at.row, inner) * b_.at(half, at.col, inner);
             });
     }
 
@@ -190,31 +216,26 @@ private:
 
     _3D r_;
     bool in_hardware_;
-    int group_, loads_;
-    padded_factors in_;
-    val<int> row_, col_;
+    val<int> m_, n_, row_, col_;
     grid_place quarter_;
     val<int> own_row_, own_col_;
-    local_array<float4, 3> slab_a_{2, tile_side, a_pitch}, slab_b_{2, tile_slab, b_pitch};
+    quad_slabs a_, b_;
     subgroup_matrices<matrix_role::sum> sums_;
-    private_array<float4> next_a_, next_b_;
 };
 
-/// The range is (stretches, tiles down, tiles across). `sizes` are m, k, n and the length of a stretch.
+/// The range is (stretches times batches, tiles down, tiles across).
 void multiply_by_subgroups(const _3D& r, int lanes, bool in_hardware, bool splits, const factor_verdict& verdict,
-                           const array<const float>& a, const array<const float>& b, const array<float>& partials,
-                           const val<int4>& sizes) {
+                           const padded_factor& a, const padded_factor& b, const val<int>& batches,
+                           const val<int>& length, const array<float>& partials) {
     r.require_local_size(1, 1, tile_subgroups * lanes);
     if (!splits) if_(verdict.can_split(), [] { return_(); });
-    const val<int> m = sizes.x, k = sizes.y, n = sizes.z, length = sizes.w;
-    const subgroup_product tile(r, lanes, in_hardware,
-                                {a, b, m, k, n, quads_in(k + (quad - 1)), quads_in(n + (quad - 1))});
-    const val<int> first = r.group_id(0) * length;
-    const stretch inner{first, min(first + length, k)};
+    const subgroup_product tile(r, lanes, in_hardware, a, b, r.group_id(0) % batches);
+    const val<int> first = r.group_id(0) / batches * length;
+    const stretch inner{first, min(first + length, a.inner_size)};
     const val<int> slabs = (inner.end - inner.first + (tile_slab - 1)) / tile_slab;
     // An early return would cost the first kernel 7%, by the registers that it gets. It leaves zeros instead.
     tile.accumulate(inner, splits ? slabs * cast<int>(verdict.can_split()) : slabs, splits);
-    tile.store(partials, r.group_id<std::int64_t>(0) * m * n);
+    tile.store(partials, r.group_id<std::int64_t>(0) * a.outer_size * b.outer_size);
 }
 
 void pad_rows(const _2D& r, const reader& in, const position& cols, const array<float, 2>& out) {
@@ -224,48 +245,48 @@ void pad_rows(const _2D& r, const reader& in, const position& cols, const array<
 }
 
 /// `in`, with each row padded by zeros to whole, aligned quads.
-buffer<const float> in_quads(job& work, const any_view& in) {
-    const std::size_t rows = in.shape().extents[0], cols = in.shape().extents[1], padded = divide_up(cols, quad) * quad;
-    const typed_buffer* stored = in.source().stored();
-    if (stored != nullptr && cols == padded && stored->elements.offset % quad == 0)
-        return buffer<const float>(stored->elements);
+given_t<padded_factor> in_quads(job& work, const factor& in) {
+    const std::size_t rows = in.batches * in.rows(), cols = in.cols(), padded = divide_up(cols, quad) * quad;
+    const auto as_factor = [&](const buffer<const float>& elements) {
+        return given_t<padded_factor>{elements, in.inner_is_last, static_cast<int>(in.outer_size),
+                                      static_cast<int>(in.inner_size),
+                                      wide(in.batches > 1 ? in.rows() * padded / quad : 0)};
+    };
+    const std::optional<typed_buffer> stored = in.elements.source().stored();
+    if (stored && cols == padded && stored->elements.offset % quad == 0)
+        return as_factor(buffer<const float>(stored->elements));
     const buffer<float> copy = work.scratch<float>(rows * padded);
-    work.launch({"pad_rows", _2D(rows, padded)}, pad_rows, walked_view(in, {rows, cols}), wide(cols),
+    work.launch({"pad_rows", _2D(rows, padded)}, pad_rows, walked_view(in.elements, {rows, cols}), wide(cols),
                 copy.reshape(rows, padded));
-    return copy;
-}
-
-/// How much of the inner dimension a group takes, so that few `tiles` still fill the device.
-std::size_t stretch_length(const device& on, std::size_t k, std::size_t tiles) {
-    // A shorter stretch would not pay for the sum of the partial results.
-    constexpr std::size_t groups_per_core = 2, shortest = 128;
-    const std::size_t wanted = std::clamp<std::size_t>(groups_per_core * on.cores / tiles, 1, divide_up(k, shortest));
-    return divide_up(divide_up(k, wanted), tile_slab) * tile_slab;
+    return as_factor(copy);
 }
 
 }  // namespace
 
-bool can_multiply_by_subgroups(const job& work) {
+bool can_multiply_by_subgroups(const job& work, const product_sizes& sizes) {
+    // The kernel counts in `int`s.
+    constexpr std::size_t longest = std::size_t{1} << 30;
     const int group = tile_subgroups * work.device().subgroup_size;
-    return work.strategy().multiplies_by_subgroups && group_within(work.device(), group, 0) == group;
+    return work.strategy().multiplies_by_subgroups && group_within(work.device(), group, 0) == group &&
+           std::min(sizes.m, sizes.n) > quarter_side && std::max({sizes.batches, sizes.m, sizes.k, sizes.n}) < longest;
 }
 
-void matmul_by_subgroups(job& work, const any_view& a, const any_view& b, const typed_buffer& c,
-                         const product_sizes& sizes) {
-    const auto [m, k, n] = sizes;
+void matmul_by_subgroups(job& work, const product& of, const typed_buffer& c) {
+    constexpr std::size_t groups_per_core = 2;
+    const product_sizes sizes = of.sizes();
     const device& on = work.device();
-    const std::size_t down = divide_up(m, tile_side), across = divide_up(n, tile_side);
-    const std::size_t length = stretch_length(on, k, down * across), stretches = divide_up(k, length);
-    const buffer<const float> left = in_quads(work, a), right = in_quads(work, b);
-    const typed_buffer partials = stretches == 1 ? c : work.scratch(c.type, stretches * c.size());
-    const _3D items(stretches, down, across * static_cast<std::size_t>(tile_subgroups * on.subgroup_size));
-    const int4 lengths{static_cast<int>(m), static_cast<int>(k), static_cast<int>(n), static_cast<int>(length)};
-    const given_t<factor_verdict> verdict = survey_factors(work, left, right);
-    for (const bool splits : {true, false})
-        work.launch({splits ? "matmul" : "matmul_unsplit", items}, multiply_by_subgroups, on.subgroup_size,
-                    on.has_tensor_cores, splits, verdict, left, right, buffer<float>(partials.elements), lengths);
-    if (stretches > 1)
-        reduce_middle(work, view_of(partials), c, stretches, c.size(), erase_value(0.0F), operation::plus());
+    const std::size_t down = divide_up(sizes.m, tile_side), across = divide_up(sizes.n, tile_side);
+    const given_t<padded_factor> a = in_quads(work, of.a), b = in_quads(work, of.b);
+    const given_t<factor_verdict> verdict = survey_factors(work, std::get<0>(a), std::get<0>(b));
+    const std::size_t wanted = groups_per_core * on.cores / (sizes.batches * down * across);
+    with_stretches(work, c, c.type, sizes.k, tile_slab, wanted, [&](const typed_buffer& out, const stretches& inner) {
+        const _3D items(inner.count * sizes.batches, down,
+                        across * static_cast<std::size_t>(tile_subgroups * on.subgroup_size));
+        for (const bool splits : {true, false})
+            work.launch({splits ? "matmul" : "matmul_unsplit", items}, multiply_by_subgroups, on.subgroup_size,
+                        on.has_tensor_cores, splits, verdict, a, b, static_cast<int>(sizes.batches),
+                        static_cast<int>(inner.length), buffer<float>(out.elements));
+    });
 }
 
 }  // namespace quoth::detail::algorithms

@@ -1,5 +1,7 @@
 #include "runtime/algorithm/sort/keyed_arrays.hpp"
 
+#include "runtime/algorithm/input/computed.hpp"
+
 namespace quoth::detail::algorithms {
 
 ir::type_ref sort_input::element_type() const { return values ? pair_type(keys.type(), values->type()) : keys.type(); }
@@ -16,33 +18,33 @@ void sort_output::store(const position& i, const any_val& element) const {
     if (values) (*values)[i] = element.second();
 }
 
-sort_buffers::sort_buffers(job& work, const typed_buffer& keys, const std::optional<typed_buffer>& values)
-    : input_(keys, values), output_(work.scratch(keys.type, keys.size()), std::nullopt) {
-    if (values) std::get<1>(output_) = work.scratch(values->type, values->size());
+sort_input sort_output::as_input() const {
+    return {reader(keys), values ? std::optional(reader(*values)) : std::nullopt, keys.size()};
 }
 
-ir::type_ref sort_buffers::element_type() const {
-    const std::optional<typed_buffer>& with = values();
-    return with ? pair_type(keys().type, with->type) : keys().type;
+ir::type_ref keyed_views::element_type() const { return values ? pair_type(keys.type(), values->type()) : keys.type(); }
+
+keyed_views keyed_views::part(std::size_t first, std::size_t count) const {
+    return {part_of(keys, first, count), values ? std::optional(part_of(*values, first, count)) : std::nullopt};
 }
 
-given_t<sort_input> sort_buffers::input(std::size_t first, std::size_t count) const {
-    const std::optional<typed_buffer>& with = values();
-    return {keys().slice(first, count), with ? std::optional(with->slice(first, count)) : std::nullopt};
+keyed_views keyed_buffers::views() const {
+    return {view_of(keys), values ? std::optional(view_of(*values)) : std::nullopt};
+}
+
+keyed_buffers keyed_buffers::spare(job& work) const {
+    return {work.scratch_like(keys), values ? std::optional(work.scratch_like(*values)) : std::nullopt};
 }
 
 void sort_buffers::end_pass() {
-    std::swap(input_, output_);
+    input_ = output().views();
     in_spare_ = !in_spare_;
 }
 
 void sort_buffers::settle(job& work) const {
     if (!in_spare_) return;
-    const auto& [spare_keys, spare_values] = input_;
-    const auto& [own_keys, own_values] = output_;
-    work.copy(any_region::of(spare_keys.elements), any_region::of(own_keys.elements));
-    if (spare_values && own_values)
-        work.copy(any_region::of(spare_values->elements), any_region::of(own_values->elements));
+    work.copy(spare_.keys, target_.keys);
+    if (spare_.values && target_.values) work.copy(*spare_.values, *target_.values);
 }
 
 }  // namespace quoth::detail::algorithms

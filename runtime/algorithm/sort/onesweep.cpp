@@ -59,12 +59,12 @@ void scan_digit_counts(const _1D& r, int bins, const array<std::int64_t>& totals
 }
 
 /// The first place of each bin of each digit, and then a count that is 0 if no key is ambiguous.
-buffer<std::int64_t> digit_starts(job& work, const typed_buffer& keys, digit_layout digits, sort_direction direction) {
-    const int copies = keys.type->size > 4 ? 4 : 8;
-    const sweep_plan plan = plan_sweep(work, keys.size(), keys.type, digits.all_bins() * copies);
+buffer<std::int64_t> digit_starts(job& work, const any_view& keys, digit_layout digits, sort_direction direction) {
+    const int copies = keys.type()->size > 4 ? 4 : 8;
+    const sweep_plan plan = plan_sweep(work, keys.size(), keys.type(), digits.all_bins() * copies);
     buffer<std::int64_t> counts = work.scratch<std::int64_t>(static_cast<std::size_t>(digits.all_bins()) + 1);
     work.fill(counts.erased(), nullptr);
-    work.launch({"count_digits", plan.range()}, count_digits, plan.pass, digits, copies, direction, view_of(keys),
+    work.launch({"count_digits", plan.range()}, count_digits, plan.pass, digits, copies, direction, keys,
                 wide(keys.size()), counts);
     work.launch({"digit_starts", groups_of(digits.bins(), static_cast<std::size_t>(digits.count))}, scan_digit_counts,
                 digits.bins(), counts);
@@ -73,11 +73,11 @@ buffer<std::int64_t> digit_starts(job& work, const typed_buffer& keys, digit_lay
 
 /// As many keys for each item as are tuned, or as fit local memory beside the tables of bins.
 tiling onesweep_tiling(const device& on, const tile_tuning& tuned, const sort_buffers& data, int bins) {
-    const std::optional<typed_buffer>& values = data.values();
+    const std::optional<any_view>& values = data.input().values;
     const int words_for_offset = 2, words_for_counters = values ? 0 : tuned.subgroups;
     const std::size_t tables = sizeof(int) * static_cast<std::size_t>((words_for_offset + words_for_counters) * bins);
     const std::size_t elements =
-        (local_room(on) - tables) / staged_bytes(data.keys().type, values ? values->type : nullptr);
+        (local_room(on) - tables) / staged_bytes(data.input().keys.type(), values ? values->type() : nullptr);
     const int fits = static_cast<int>(elements) / (tuned.subgroups * on.subgroup_size);
     return {on.subgroup_size, tuned.subgroups, std::min(tuned.bytes / 4, fits)};
 }
@@ -85,16 +85,16 @@ tiling onesweep_tiling(const device& on, const tile_tuning& tuned, const sort_bu
 }  // namespace
 
 void onesweep(job& work, sort_buffers& data, sort_direction direction) {
-    const tile_tuning& tuned = data.values() ? work.strategy().gpu.onesweep_pairs : work.strategy().gpu.onesweep;
-    const digit_layout digits = digits_for(data.keys().type, tuned.subgroups * work.device().subgroup_size);
+    const tile_tuning& tuned = data.input().values ? work.strategy().gpu.onesweep_pairs : work.strategy().gpu.onesweep;
+    const digit_layout digits = digits_for(data.input().keys.type(), tuned.subgroups * work.device().subgroup_size);
     const tiling cut = onesweep_tiling(work.device(), tuned, data, digits.bins());
-    const std::size_t n = data.size(), bins = static_cast<std::size_t>(digits.bins());
+    const std::size_t n = data.input().size(), bins = static_cast<std::size_t>(digits.bins());
     const auto tile = static_cast<std::size_t>(cut.tile());
     const std::size_t portion_tiles = std::min(bin_chain::most_keys / tile, divide_up(n, tile));
     const std::size_t portion = portion_tiles * tile;
     const ir::type_ref place = n > UINT32_MAX ? ir::long_type() : ir::uint_type();
 
-    const buffer<std::int64_t> all_starts = digit_starts(work, data.keys(), digits, direction);
+    const buffer<std::int64_t> all_starts = digit_starts(work, data.input().keys, digits, direction);
     const buffer<const std::int64_t> ambiguous = all_starts.slice(all_starts.size() - 1, 1);
     // Each portion leaves the starts of the next in one half of this, and the next leaves its own in the other.
     const buffer<std::int64_t> handed_on = work.scratch<std::int64_t>(2 * bins);
@@ -108,7 +108,8 @@ void onesweep(job& work, sort_buffers& data, sort_direction direction) {
             if (pass == 0 || portion < n) work.fill(status.erased(), &empty);
             work.launch({"sort_digit", groups_of(cut.group(), divide_up(count, tile)), tuned.registers},
                         sort_tile_by_digit, {cut, digits.bins(), direction}, place, pass * digits.bits, ambiguous,
-                        data.input(first, count), data.output(), {digits.bins(), starts, next_starts, status, empty});
+                        data.input().part(first, count).given(), data.output().given(),
+                        {digits.bins(), starts, next_starts, status, empty});
             starts = next_starts;
         }
         data.end_pass();

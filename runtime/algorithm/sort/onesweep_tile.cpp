@@ -23,7 +23,7 @@ public:
           in_(in),
           out_(out),
           start_(group_of(r) * cut.tile()),
-          valid_(min(in.size() - start_, cut.tile())),
+          valid_(min(in.size - start_, cut.tile())),
           keys_(in.keys.type(), cut.per_item),
           ranks_(cut.per_item),
           offsets_(place, by.bins),
@@ -50,7 +50,7 @@ public:
         check.repair(digit_, in_.keys, start_, valid_, out_.keys, [&] { return place_of(r_.local_id(), bin.start); });
     }
 
-    void sort_pairs(const bin_chain& chain, const any_const_array& values, const any_array& values_out) const {
+    void sort_pairs(const bin_chain& chain, const reader& values, const any_array& values_out) const {
         in_held_form([&](const digit& by) { load_and_count(by); });
         const bin_layout bin = lay_out_bins(chain);
         in_held_form([&](const digit& by) {
@@ -161,7 +161,7 @@ private:
         });
     }
 
-    void move_values_by_stage(const any_const_array& values, const any_array& out) const {
+    void move_values_by_stage(const reader& values, const any_array& out) const {
         const any_private_array held(values.type(), cut_.per_item);
         const any_array staged = stage_.as(values.type());
         for_each_read([&](const val<int>& k, const val<int>& i) { held[k] = values[start_ + i]; });
@@ -172,7 +172,7 @@ private:
             [&](const val<int>& k, const val<int>& i) { out[place_of(ranks_[k] >> rank_bits, i)] = staged[i]; });
     }
 
-    void move_values_directly(const any_const_array& values, const any_array& out) const {
+    void move_values_directly(const reader& values, const any_array& out) const {
         in_held_form([&](const digit& by) {
             for_each_read([&](const val<int>& k, const val<int>& i) {
                 out[place_of(by(keys_[k]), ranks_[k])] = values[start_ + i];

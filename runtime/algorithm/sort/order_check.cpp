@@ -10,7 +10,7 @@ void order_check::compare(const digit& by, const any_val& earlier, const any_val
     saw_disorder_ |= by.so_far(later) < by.so_far(earlier);
 }
 
-void order_check::repair(const digit& by, const any_const_array& keys, const position& first, const val<int>& count,
+void order_check::repair(const digit& by, const reader& keys, const position& first, const val<int>& count,
                          const any_array& out, callback<any_val()> place) const {
     if_(saw_disorder_, [&] { atomic_or(any_saw_disorder_[0], 1); });
     barrier();

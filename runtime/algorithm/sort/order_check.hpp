@@ -17,8 +17,8 @@ public:
 
     /// If any item saw a pair out of order, item b picks the keys of bin b out of `count` from `first` on, and writes
     /// them from its `place` on. It holds a barrier.
-    void repair(const digit& by, const any_const_array& keys, const position& first, const val<int>& count,
-                const any_array& out, callback<any_val()> place) const;
+    void repair(const digit& by, const reader& keys, const position& first, const val<int>& count, const any_array& out,
+                callback<any_val()> place) const;
 
 private:
     _1D r_;

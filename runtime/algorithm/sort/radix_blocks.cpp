@@ -30,10 +30,10 @@ void for_each_bin(const _1D& r, int group, callback<void(const val<int>& bin, co
     barrier();
 }
 
-void count_byte(const _1D& r, int group, sort_direction direction, const val<int>& shift, const any_const_array& keys,
-                const array<std::int64_t>& counts) {
+void count_byte(const _1D& r, int group, sort_direction direction, const val<int>& shift, const reader& keys,
+                const position& n, const array<std::int64_t>& counts) {
     r.require_local_size(group);
-    const key_block block = key_block::of(r, keys.size());
+    const key_block block = key_block::of(r, n);
     const digit by{shift, byte_values, direction};
     const local_array<std::uint32_t> own(byte_values);
     for_each_bin(r, group, [&](const val<int>& bin, const val<int>&) { own[bin] = 0U; });
@@ -81,7 +81,7 @@ local_array<std::int64_t> first_places(const _1D& r, int group, const array<cons
 void scatter_by_tiles(const _1D& r, int group, int run, sort_direction direction, const val<int>& shift,
                       const sort_input& in, const sort_output& out, const array<const std::int64_t>& starts) {
     r.require_local_size(group);
-    const key_block block = key_block::of(r, in.size());
+    const key_block block = key_block::of(r, in.size);
     const digit by{shift, byte_values, direction};
     const int tile = group * run;
     const local_array<std::int64_t> next = first_places(r, group, starts);
@@ -116,11 +116,11 @@ void scatter_by_tiles(const _1D& r, int group, int run, sort_direction direction
 void scatter_in_cache(const _1D& r, int room, sort_direction direction, const val<int>& shift, const sort_input& in,
                       const sort_output& out, const array<const std::int64_t>& starts) {
     r.require_local_size(1);
-    const key_block block = key_block::of(r, in.size());
+    const key_block block = key_block::of(r, in.size);
     const digit by{shift, byte_values, direction};
     const auto slot_of = [&](const val<int>& bin) { return bin * r.num_groups<std::int64_t>() + r.group_id(); };
     const auto start_at = [&](const position& slot) {
-        return cond(slot < starts.size<std::int64_t>(), starts[slot], in.size());
+        return cond(slot < starts.size<std::int64_t>(), starts[slot], in.size);
     };
     const any_private_array sorted(in.element_type(), room);
     const private_array<int> next(byte_values);
@@ -145,7 +145,7 @@ void scatter_in_cache(const _1D& r, int room, sort_direction direction, const va
 void scatter_directly(const _1D& r, sort_direction direction, const val<int>& shift, const sort_input& in,
                       const sort_output& out, const array<const std::int64_t>& starts) {
     r.require_local_size(1);
-    const key_block block = key_block::of(r, in.size());
+    const key_block block = key_block::of(r, in.size);
     const digit by{shift, byte_values, direction};
     const local_array<std::int64_t> next = first_places(r, 1, starts);
     for (auto i : loop(block.first, block.end)) move_element(in, i, out, next[by(in.keys[i])]++);
@@ -163,25 +163,29 @@ std::size_t blocks_for_groups(const job& work, std::size_t n) {
 void radix_sort_blocks(job& work, sort_buffers& data, sort_direction direction) {
     constexpr std::size_t cache_line = 64, local_bytes_per_item = 64;
     const strategy& chosen = work.strategy();
-    const ir::type_ref element = data.element_type();
+    const ir::type_ref element = data.input().element_type();
     const int group = chosen.cooperates ? group_within(work.device(), chosen.gpu.radix_group, local_bytes_per_item) : 1;
     const int room = fitting(element, chosen.cpu.sort_bytes, INT32_MAX);
-    const std::size_t blocks = chosen.cooperates ? blocks_for_groups(work, data.size()) : divide_up(data.size(), room);
+    const std::size_t blocks =
+        chosen.cooperates ? blocks_for_groups(work, data.input().size()) : divide_up(data.input().size(), room);
     const launch_site<1> counting{"count_digit", groups_of(group, blocks)}, moving{"sort_digit", counting.range};
 
     const buffer<std::int64_t> counts = work.scratch<std::int64_t>(blocks * byte_values);
     const typed_buffer table = erase_input(counts);
     const std::int64_t zero = 0;
-    for (int shift = 0; shift < byte_bits * static_cast<int>(data.keys().type->size); shift += byte_bits) {
-        work.launch(counting, count_byte, group, direction, shift, data.keys(), counts);
+    for (int shift = 0; shift < byte_bits * static_cast<int>(data.input().keys.type()->size); shift += byte_bits) {
+        work.launch(counting, count_byte, group, direction, shift, data.input().keys, wide(data.input().size()),
+                    counts);
         scan_elements(work, view_of(table), table, erase_value(zero), operation::plus());
         if (chosen.cooperates)
-            work.launch(moving, scatter_by_tiles, group, chosen.gpu.radix_run, direction, shift, data.input(),
-                        data.output(), counts);
+            work.launch(moving, scatter_by_tiles, group, chosen.gpu.radix_run, direction, shift, data.input().given(),
+                        data.output().given(), counts);
         else if (element->size <= cache_line)
-            work.launch(moving, scatter_in_cache, room, direction, shift, data.input(), data.output(), counts);
+            work.launch(moving, scatter_in_cache, room, direction, shift, data.input().given(), data.output().given(),
+                        counts);
         else
-            work.launch(moving, scatter_directly, direction, shift, data.input(), data.output(), counts);
+            work.launch(moving, scatter_directly, direction, shift, data.input().given(), data.output().given(),
+                        counts);
         data.end_pass();
     }
 }

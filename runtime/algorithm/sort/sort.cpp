@@ -1,4 +1,7 @@
+#include "runtime/algorithm/sort/sort.hpp"
+
 #include "runtime/algorithm/sort/methods.hpp"
+#include "runtime/algorithm/transform.hpp"
 
 #include <quoth/algorithm/sort.hpp>
 
@@ -10,28 +13,35 @@ bool has_room_for_onesweep(const job& work) {
     return group_within(work.device(), group, 0) == group;
 }
 
-// After any pass, the caller's buffers hold all elements, with equal ones in their order. So it can start again.
-void sort_elements(job& work, const typed_buffer& keys, const std::optional<typed_buffer>& values,
-                   const operation& less) {
-    if (keys.size() < 2) return;
-    sort_buffers data(work, keys, values);
+void sort_in_place(job& work, const keyed_buffers& data, const any_function& less) {
+    if (data.keys.size() > 1) work.fit([&] { sort_into(work, data.views(), data, work.accept(less)); });
+}
+
+}  // namespace
+
+// After any pass, a source that is the target holds all elements, with equal ones in their order.
+void sort_into(job& work, const keyed_views& source, const keyed_buffers& target, const operation& less) {
+    if (source.size() < 2) {
+        copy_elements(work, source.keys, target.keys);
+        if (source.values && target.values) copy_elements(work, *source.values, *target.values);
+        return;
+    }
+    sort_buffers data(work, source, target);
     const sort_direction direction =
         less.known() == known_function::greater ? sort_direction::descending : sort_direction::ascending;
     if (less.known() == known_function::none)
         merge_sort(work, data, less);
-    else if (work.strategy().looks_back && !keys.type->is_boolean() && has_room_for_onesweep(work))
+    else if (work.strategy().looks_back && !target.keys.type->is_boolean() && has_room_for_onesweep(work))
         onesweep(work, data, direction);
     else
         radix_sort_blocks(work, data, direction);
     data.settle(work);
 }
 
-}  // namespace
-
 event sort(const typed_buffer& keys, const any_function& less, const call_site& site) {
     job work("sort", keys.elements.owner(site.where), site);
-    work.claim(keys.elements);
-    work.fit([&] { sort_elements(work, keys.flat(), std::nullopt, work.accept(less)); });
+    work.claim(keys);
+    sort_in_place(work, {keys.flat()}, less);
     return work.finish();
 }
 
@@ -40,7 +50,7 @@ event sort_by_key(const typed_buffer& keys, const typed_buffer& values, const an
     job work("sort_by_key", keys.elements.owner(site.where), site);
     work.separate(keys, values);
     work.require_value_for_each_key(keys.size(), values.size());
-    work.fit([&] { sort_elements(work, keys.flat(), values.flat(), work.accept(less)); });
+    sort_in_place(work, {keys.flat(), values.flat()}, less);
     return work.finish();
 }
 

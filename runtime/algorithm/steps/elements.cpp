@@ -50,6 +50,16 @@ any_val reduce_in_order(callback<any_val(const position&)> element, const positi
     return total;
 }
 
+position partition_point(const position& count, callback<val<bool>(const position&)> passes) {
+    var<std::int64_t> low, high = count;
+    const auto halve = [&] {
+        const position middle = (low + high) >> 1;
+        if_(passes(middle), [&] { low = middle + 1; }).else_([&] { high = middle; });
+    };
+    while_([&] { return low < high; }, halve);
+    return low;
+}
+
 void count_one(int group, basic_element<std::uint32_t>&& counter) {
     if (group == 1)
         std::move(counter) += 1U;

@@ -33,6 +33,14 @@ any_val fold_tree(int count, callback<any_val(int)> value, any_operator op);
 /// `element(0)` to `element(count - 1)`, of which there is at least one, combined by one item, `batch` at a time.
 any_val reduce_in_order(callback<any_val(const position&)> element, const position& count, int batch, any_operator op);
 
+/// How many of the positions from 0 to `count - 1` pass, if all that do come first. It asks about no others.
+position partition_point(const position& count, callback<val<bool>(const position&)> passes);
+
+/// Whether an integer of any type is from 0 to `count - 1`.
+inline val<bool> is_within(const any_val& index, const position& count) {
+    return cast<std::uint64_t>(index) < cast<std::uint64_t>(count);
+}
+
 /// Adds one to a counter in local memory.
 void count_one(int group, basic_element<std::uint32_t>&& counter);
 

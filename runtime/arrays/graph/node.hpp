@@ -84,10 +84,10 @@ struct nothing_reduced {
 
 /// What one of the algorithms computes, so that it is never fused into its consumer.
 struct delegated {
-    enum class work : std::uint8_t { product, running_sum, transform, inverse_transform };
+    enum class work : std::uint8_t { product, sparse_product, running_sum, fft, ifft, rfft, irfft };
     work is;
-    std::size_t axis = 0;        ///< Of a running sum. A transform is along the last.
-    bool gathers_first = false;  ///< Its input is turned, and so is better copied than fused.
+    std::size_t axis = 0;  ///< Of a running sum or a transform.
+    algorithms::any_sparse left_factor{};
 };
 
 using payload = std::variant<stored, host_number, counting, mapping, selection, reshaping, shifting, taking, joining,

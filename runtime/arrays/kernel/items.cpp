@@ -118,33 +118,4 @@ void trace_strips(const program& code, const range_spec& range, const ref* argum
     });
 }
 
-// Each 32 items of a GPU take 4 rows of 8, so that a load in either direction uses most of what it fetches, and the
-// cache supplies the rest.
-void trace_tiles(const program& code, const range_spec& range, const ref* arguments) {
-    record_required_group(range, {1, 1, code.schedule.group});
-    scope plane = scope(code, arguments).at(outer, ask(code, range, ir::query::group_id));
-    const any_val top = named("top", ask(code, range, ir::query::group_id, 1) * tile_side);
-    const any_val left = named("left", ask(code, range, ir::query::group_id, 2) * tile_side);
-    const any_val rows = plane.extent(middle), columns = plane.extent(inner);
-    if (code.schedule.group == 1)
-        return repeat(top, least(top + tile_side, rows), 1, [&](const any_val& row) {
-            repeat(left, least(left + tile_side, columns), 1,
-                   [&](const any_val& column) { plane.at(middle, row).at(inner, column).write(code.row_stores); });
-        });
-    const any_val item = ask(code, range, ir::query::local_id, 2);
-    const any_val column = named("col", left + ((item & 7) | (item >> 2 & 24)));
-    const any_val row = named("row", top + ((item >> 3 & 3) | (item >> 5 & 4)));
-    const int rows_at_once = code.schedule.group / tile_side;
-    const auto whole_tile = [&] {
-        std::deque<scope> elements;
-        for (int below = 0; below < tile_side; below += rows_at_once)
-            elements.emplace_back(plane.at(inner, column).at(middle, row + below)).prepare(code.row_stores);
-        for (scope& each : elements) each.write(code.row_stores);
-    };
-    if_(top + tile_side <= rows && left + tile_side <= columns, whole_tile).else_if(column < columns, [&] {
-        repeat(row, least(top + tile_side, rows), rows_at_once,
-               [&](const any_val& each) { plane.at(inner, column).at(middle, each).write(code.row_stores); });
-    });
-}
-
 }  // namespace quoth::detail::arrays

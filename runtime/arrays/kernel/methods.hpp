@@ -6,6 +6,7 @@
 namespace quoth::detail::arrays {
 
 void trace_items(const program& code, const range_spec& range, const ref* arguments);
+void trace_batches(const program& code, const range_spec& range, const ref* arguments);
 void trace_strips(const program& code, const range_spec& range, const ref* arguments);
 void trace_teams(const program& code, const range_spec& range, const ref* arguments);
 void trace_tiles(const program& code, const range_spec& range, const ref* arguments);

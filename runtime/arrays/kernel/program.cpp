@@ -45,7 +45,8 @@ std::string program::key() const {
     std::string all = "arrays " + name;
     append_bytes(all, index, extents, s.by, s.across, s.alone, s.in_two_dimensions, s.team, s.group, s.subgroup,
                  s.batch, s.lanes, s.kept, s.kept_variable, inputs.size(), row_stores.size(), spread_stores.size(),
-                 terms.size());
+                 terms.size(), along_results, turned_loads.size());
+    for (const int each : turned_loads) append_bytes(all, each);
     for (const kernel_input& each : inputs) append_bytes(all, each.from, each.type.type, each.type.rank);
     for (const std::vector<store>* stores : {&row_stores, &spread_stores})
         for (const store& each : *stores) append_bytes(all, each);

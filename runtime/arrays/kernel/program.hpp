@@ -112,10 +112,11 @@ struct pass {
 };
 
 enum class method : std::uint8_t {
-    items,   ///< An item takes a row, or one element.
-    teams,   ///< A few items of a GPU's group take a row together.
-    strips,  ///< A CPU's item takes neighbouring rows in step, which is what its vectors then go along.
-    tiles,   ///< A group takes a square of `middle` by `inner`, since some array runs along each.
+    items,    ///< An item takes a row, or one element.
+    batches,  ///< A GPU's item takes a few elements, a group's width apart, and reads for all of them first.
+    teams,    ///< A few items of a GPU's group take a row together.
+    strips,   ///< A CPU's item takes neighbouring rows in step, which is what its vectors then go along.
+    tiles,    ///< A group takes a square of `middle` by `inner`, since some array runs along each.
 };
 
 struct schedule {
@@ -143,6 +144,9 @@ struct program {
     std::array<int, roles> extents{-1, -1, -1, -1};  ///< Terms, where the method needs them.
     std::vector<pass> passes;
     std::vector<store> row_stores, spread_stores;
+    /// For tiles: the variable along which the results lie side by side, and the loads that do along the other.
+    variable_role along_results = inner;
+    std::vector<int> turned_loads;
     arrays::schedule schedule;
 
     /// With `functions_key`, this is equal for programs that have one kernel.

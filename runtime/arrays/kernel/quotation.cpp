@@ -15,6 +15,7 @@ any_quotation quotation_of(const program& code, int rank, location where) {
     const auto body = [&](const range_spec& range, const ref* arguments) {
         switch (code.schedule.by) {
             case method::items: return trace_items(code, range, arguments);
+            case method::batches: return trace_batches(code, range, arguments);
             case method::teams: return trace_teams(code, range, arguments);
             case method::strips: return trace_strips(code, range, arguments);
             case method::tiles: return trace_tiles(code, range, arguments);

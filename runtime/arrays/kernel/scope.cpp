@@ -179,6 +179,13 @@ any_val scope::reduce(const term& t) {
     return total;
 }
 
+void scope::load_for(std::span<const store> stores) {
+    code.terms.walk(terms_of(stores), [&](int index) {
+        if (code.terms[index].kind == term_kind::load && can_compute_early(index, bound_)) value(index);
+        return !is_known(index);
+    });
+}
+
 void scope::prepare(std::span<const store> stores) {
     for (const int each : terms_of(stores))
         if (each >= 0) value(each);

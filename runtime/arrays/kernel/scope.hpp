@@ -20,6 +20,8 @@ public:
     /// Before a loop over `variable`: computes all of `roots` that does not change in it.
     void hoist(std::span<const int> roots, int variable);
 
+    /// Starts the loads that the stores need, which the driver would not move above a division or any other branch.
+    void load_for(std::span<const store> stores);
     /// Computes the addresses and the values, so that an item has read all before it writes any.
     void prepare(std::span<const store> stores);
     void write(std::span<const store> stores);

@@ -42,14 +42,17 @@ private:
     states sweep_keeping(const pass_steps& steps) {
         const any_val count = steps.begin(row_);
         running_states totals(steps);
-        const auto take = [&](const any_val& slot) {
-            const any_val position = member_ + slot * plan_.team;
-            scope element =
-                kept_.restored(row_, steps.loop.variable, least(row_.index(position), count - 1), slot, &steps.loop);
-            totals.absorb(steps.only_if(position < count, steps.of(element)));
+        // Only the last slot can be past the end of the row.
+        const auto take = [&](const any_val& slot, bool is_last) {
+            const any_val position = row_.index(member_ + slot * plan_.team);
+            scope element = kept_.restored(row_, steps.loop.variable, is_last ? least(position, count - 1) : position,
+                                           slot, &steps.loop);
+            totals.absorb(is_last ? steps.only_if(position < count, steps.of(element)) : steps.of(element));
             kept_.keep(element, steps.loop, slot);
         };
-        repeat(0, plan_.kept, 1, take, ir::unroll_fully);
+        repeat(
+            0, plan_.kept - 1, 1, [&](const any_val& slot) { take(slot, false); }, ir::unroll_fully);
+        take(plan_.kept - 1, true);
         return totals.get();
     }
 
@@ -57,11 +60,14 @@ private:
         row.hoist(terms_of(code_.spread_stores), spread);
         const any_val length = row.extent(spread);
         const auto store_kept = [&](const any_val& slot) {
-            const any_val position = member_ + slot * plan_.team;
-            if_(position < length,
-                [&] { kept_.restored(row, spread, position, slot, nullptr).write(code_.spread_stores); });
+            kept_.restored(row, spread, member_ + slot * plan_.team, slot, nullptr).write(code_.spread_stores);
         };
-        if (kept_.covers(spread)) return repeat(0, plan_.kept, 1, store_kept, ir::unroll_fully);
+        if (kept_.covers(spread)) {
+            const int last = plan_.kept - 1;
+            repeat(0, last, 1, store_kept, ir::unroll_fully);
+            if_(member_ + last * plan_.team < length, [&] { store_kept(last); });
+            return;
+        }
         const auto store_at = [&](const any_val& position) { row.at(spread, position).write(code_.spread_stores); };
         repeat(member_, length, plan_.team, store_at, plan_.batch > 1 ? 4 : ir::unroll_by_driver);
     }

@@ -105,6 +105,15 @@ double formula::evaluations_of(int index) const {
     return rounds_of(parallel | with_outer_loops(terms[index].variables));
 }
 
+std::optional<std::int64_t> formula::start_of_slice(int address) const {
+    const auto is_outer = [](const term& t) { return t.kind == term_kind::variable && t.id == outer; };
+    const term& at = terms[address];
+    if (is_outer(at)) return 0;
+    if (at.kind == term_kind::affine && at.inputs.size() == 1 && at.numbers[0] == 1 && is_outer(terms[at.inputs[0]]))
+        return at.numbers[1];
+    return std::nullopt;
+}
+
 std::vector<int> formula::roots() const {
     std::vector<int> all;
     for (const access& each : stores) all.insert(all.end(), {each.value, each.address});

@@ -50,6 +50,8 @@ public:
     [[nodiscard]] bool is_of_row(int index) const { return (terms[index].variables & ~parallel) == 0; }
     /// How often the kernel computes a term.
     [[nodiscard]] double evaluations_of(int index) const;
+    /// The number that an address adds to `outer`, if it is no more than that.
+    [[nodiscard]] std::optional<std::int64_t> start_of_slice(int address) const;
     /// The terms that the stores need.
     [[nodiscard]] std::vector<int> roots() const;
 

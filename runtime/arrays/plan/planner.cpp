@@ -54,6 +54,7 @@ spelling_options options_for(const formula& found, method by) {
     switch (by) {
         case method::items:
             return {found.variable(inner).extent == 1 && longest_row_reduction(found) == nullptr, along_row};
+        case method::batches: return {false, only(outer)};
         case method::teams: return {false, only(outer) | along_row};
         case method::strips: return {false, only(inner)};
         case method::tiles: break;

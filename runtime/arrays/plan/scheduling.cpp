@@ -11,6 +11,9 @@ constexpr int usual_group = 256;
 constexpr int widest_across = 32;
 /// What an item of a GPU can keep in registers from pass to pass, with room left to compute.
 constexpr int kept_bytes = 128;
+/// It keeps no more elements than this while its team can grow, so that more groups share a core.
+constexpr int usual_kept = 16;
+constexpr int elements_in_batch = 4;
 /// A CPU's item keeps a row in its cache.
 constexpr int kept_on_cpu = 16384;
 /// A CPU's item with a shorter row than this does not pay for vectors, or for being a group.
@@ -79,7 +82,7 @@ pass_weights weigh(const program& made, int variable) {
 
 /// Enough loads in flight to fill a GPU's bus, unless the code for each is long.
 int batch_for(const pass_weights& weights) {
-    if (weights.terms > 16) return 1;
+    if (weights.terms > 16) return weights.terms > 48 ? 1 : 4;
     return weights.loads <= 1 && weights.terms <= 6 ? 8 : 4;
 }
 
@@ -87,7 +90,7 @@ int team_for(const row_work& work, bool across, bool is_large, const machine& on
     if (!is_large) return work.length <= 8 ? 1 : work.length <= 1024 ? 32 : usual_group;
     if (across) return work.rows >= on.resident_items() || work.length < 32 ? 1 : usual_group / widest_across;
     const int whole = power_of_two_from(work.length);
-    int team = whole <= 32 ? std::max(whole / 4, 1) : std::clamp(whole / 8, 8, 32);
+    int team = whole <= 32 ? std::max(whole / 4, 1) : std::clamp(whole / 16, 8, 32);
     team = std::clamp(whole / 32, team, usual_group);
     while (team < usual_group && work.rows * team < on.resident_items() && team * 4 < work.length) team *= 2;
     return team;
@@ -105,12 +108,16 @@ range_spec schedule_teams(program& made, const formula& found, const space& loop
     if (found.fixes_sizes && weights.kept_bytes != 0) {
         const int most = std::max(2 * kept_bytes / weights.kept_bytes / (made.passes.size() > 1 ? 1 : 2), 1);
         int team = s.team;
-        // Large groups have fewer registers for each item.
-        const auto fits = [&] { return parts_of(work.length, team) <= std::min(most, 32) / (team > 512 ? 2 : 1); };
-        while (!fits() && !s.across && team < largest) team *= 2;
-        if (fits()) {
+        const auto keeps_at_most = [&](int count) { return parts_of(work.length, team) <= std::min(most, count); };
+        const auto grow_until = [&](int count, int limit) {
+            while (!keeps_at_most(count) && !s.across && team < std::min(limit, largest)) team *= 2;
+        };
+        grow_until(usual_kept, usual_group);
+        grow_until(2 * usual_kept, largest);
+        // The largest groups have fewer registers for each item.
+        if (keeps_at_most(team > 512 ? std::min(most / 2, usual_kept) : 2 * usual_kept)) {
             s.team = team;
-            s.kept = power_of_two_from(parts_of(work.length, team));
+            s.kept = static_cast<int>(parts_of(work.length, team));
             s.kept_variable = work.variable;
         }
     }
@@ -142,6 +149,29 @@ range_spec schedule_items(program& made, const formula& found, const machine& on
     return s.in_two_dimensions ? _2D(rows, columns).spec() : _1D(rows).spec();
 }
 
+/// The runtime widens a kernel of slices by itself, and one with many loads has enough in flight.
+bool gains_by_batches(const formula& found, const machine& on) {
+    constexpr int most_loads = 8;
+    if (!on.cooperates || !found.fixes_sizes || on.largest_group < usual_group) return false;
+    if (found.variable(inner).extent > 1 || found.variable(spread).extent > 1) return false;
+    int loads = 0, of_slices = 0;
+    found.terms.walk(found.roots(), [&](int index) {
+        const term& t = found.terms[index];
+        if (t.kind != term_kind::load || t.variables == 0) return true;
+        ++loads;
+        of_slices += found.start_of_slice(t.inputs[0]) ? 1 : 0;
+        return true;
+    });
+    return of_slices < loads && loads <= most_loads;
+}
+
+void stage_what_fits(program& made, const machine& on) {
+    std::size_t bytes = 0;
+    std::erase_if(made.turned_loads, [&](int load) {
+        return (bytes += made.terms[load].type->size * tile_side * (tile_side + 1)) > on.local_bytes;
+    });
+}
+
 }  // namespace
 
 std::int64_t chunk_for(const formula& found, const space& loops, const machine& on) {
@@ -168,7 +198,7 @@ std::int64_t chunk_for(const formula& found, const space& loops, const machine& 
 method method_for(const formula& found, const space& loops, const machine& on) {
     if (loops.in_tiles) return method::tiles;
     const row_work work = rows_of(found);
-    if (work.variable < 0) return method::items;
+    if (work.variable < 0) return gains_by_batches(found, on) ? method::batches : method::items;
     if (!on.cooperates) return loops.across && found.variable(inner).extent > 1 ? method::strips : method::items;
     const bool has_spread = found.variable(spread).extent > 1;
     const bool is_team = team_for(work, loops.across, found.fixes_sizes, on) > 1 || (has_spread && found.fixes_sizes);
@@ -182,6 +212,11 @@ range_spec schedule_program(program& made, const formula& found, const space& lo
     if (s.by == method::items) return schedule_items(made, found, on);
     if (s.by == method::teams) return schedule_teams(made, found, loops, on);
     const std::int64_t rows = found.variable(outer).extent, columns = found.variable(inner).extent;
+    if (s.by == method::batches) {
+        s.group = usual_group;
+        s.batch = elements_in_batch;
+        return _1D(parts_of(rows, std::int64_t{s.group} * s.batch) * s.group, s.group).spec();
+    }
     if (s.by == method::strips) {
         const pass_weights weights = weigh(made, -1);
         s.lanes = std::clamp(8192 / weights.state_bytes / static_cast<int>(made.passes[0].reductions.size()), 1, 1024);
@@ -189,6 +224,7 @@ range_spec schedule_program(program& made, const formula& found, const space& lo
         return _2D(rows, parts_of(columns, s.lanes)).spec();
     }
     s.group = on.cooperates && on.largest_group >= usual_group ? usual_group : 1;
+    stage_what_fits(made, on);
     return _3D(rows, parts_of(found.variable(middle).extent, tile_side), parts_of(columns, tile_side) * s.group).spec();
 }
 

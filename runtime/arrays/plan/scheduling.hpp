@@ -1,4 +1,4 @@
-// How the items of a kernel share its rows. The figures were tuned on an H100, and on PoCL.
+// How the items of a kernel share its rows. The figures were tuned on an H200, and on PoCL.
 #pragma once
 
 #include "runtime/arrays/plan/space.hpp"

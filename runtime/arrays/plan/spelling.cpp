@@ -52,6 +52,7 @@ public:
             if ((options_.extents & only(id)) != 0)
                 made_.extents.at(static_cast<std::size_t>(id)) =
                     spelled_number(found_.variable(id).extent, id == outer ? "rows" : "length");
+        if ((options_.extents & only(middle)) != 0) find_turned_loads();
         made_.lines.resize(static_cast<std::size_t>(made_.terms.size()));
         for (const auto& [index, line] : found_.lines)
             if (const int now = spelled_[static_cast<std::size_t>(index)]; now >= 0)
@@ -60,6 +61,21 @@ public:
     }
 
 private:
+    void find_turned_loads() {
+        const auto is_next_along = [&](int address, int variable) {
+            return stride_along(found_.terms, address, variable) == 1;
+        };
+        made_.along_results = is_next_along(found_.stores[0].address, middle) ? middle : inner;
+        const int across = made_.along_results == middle ? inner : middle;
+        found_.terms.walk(found_.roots(), [&](int index) {
+            const term& t = found_.terms[index];
+            const bool is_plain_load = t.kind == term_kind::load && !t.may_fail && found_.is_of_row(index);
+            if (is_plain_load && is_next_along(t.inputs[0], across) && (t.variables & only(made_.along_results)) != 0)
+                made_.turned_loads.push_back(spelled(index));
+            return !is_plain_load;
+        });
+    }
+
     int add(term_kind kind, few<int> inputs) { return made_.terms.add({kind, nullptr, std::move(inputs)}); }
     int constant(std::int64_t n) { return made_.terms.add({.kind = term_kind::constant, .id = static_cast<int>(n)}); }
 
@@ -87,13 +103,10 @@ private:
 
     /// The parameter, and the address unless that is the item's own id.
     std::pair<int, int> place(int array, int address, bool written) {
-        const term& at = found_.terms[address];
-        const auto is_outer = [&](const term& t) { return t.kind == term_kind::variable && t.id == outer; };
-        const bool is_moved = at.kind == term_kind::affine && at.inputs.size() == 1 && at.numbers[0] == 1 &&
-                              is_outer(found_.terms[at.inputs[0]]);
-        const bool by_range = options_.by_range && (is_outer(at) || is_moved);
+        const std::optional<std::int64_t> start = options_.by_range ? found_.start_of_slice(address) : std::nullopt;
+        const bool by_range = start.has_value();
         const source from = by_range ? source::slice : source::array;
-        const std::int64_t first = by_range && is_moved ? at.numbers[1] : 0;
+        const std::int64_t first = start.value_or(0);
         const auto known = std::ranges::find_if(made_.inputs, [&](const kernel_input& each) {
             return each.from == from && each.id == array && each.value == first;
         });

@@ -2,67 +2,60 @@
 #include "runtime/algorithm/fft/methods.hpp"
 #include "runtime/algorithm/matmul/methods.hpp"
 #include "runtime/algorithm/scan_axis.hpp"
+#include "runtime/algorithm/segments/sparse.hpp"
 #include "runtime/arrays/run/fused_view.hpp"
 
 namespace quoth::detail::arrays {
 namespace {
 
-using algorithms::job;
+using kind = delegated::work;
 
-/// The factors' dimensions before their last two are broadcast.
-void multiply_batches(job& work, const node& of, const typed_buffer& a, const typed_buffer& b, const typed_buffer& c) {
-    const dims &left = of.inputs[0]->shape, &right = of.inputs[1]->shape;
-    const auto size_of = [](const dims& shape, std::size_t back) {
-        return static_cast<std::size_t>(shape[shape.size() - back]);
-    };
-    const algorithms::product_sizes sizes{size_of(left, 2), size_of(left, 1), size_of(right, 1)};
-    const auto matrix = [&](const typed_buffer& all, const dims& shape, std::size_t batch) {
-        std::size_t own = 0, stride = 1;
-        for (std::size_t back = 3; back <= shape.size(); batch /= size_of(of.shape, back++)) {
-            own += batch % size_of(of.shape, back) % size_of(shape, back) * stride;
-            stride *= size_of(shape, back);
-        }
-        const std::size_t elements = size_of(shape, 2) * size_of(shape, 1);
-        return all.slice(own * elements, elements);
-    };
-    const parameter_type number{parameter_kind::value, c.type};
-    const std::array parameters{number, number, number};
-    const auto add_product = [](const void* type, const ref* arguments) {
-        const auto argument = [&](int i) { return any_val(static_cast<ir::type_ref>(type), arguments[i]); };
-        return read_whole(argument(0) + argument(1) * argument(2));
-    };
-    const any_function multiply_add{c.type, add_product, parameters, c.type, true};
-    for (std::size_t batch = 0; batch < c.size() / (sizes.m * sizes.n); ++batch)
-        algorithms::multiply_matrices(work, detail::view_of(matrix(a, left, batch)),
-                                      detail::view_of(matrix(b, right, batch)), matrix(c, of.shape, batch), sizes,
-                                      multiply_add);
+/// A factor is read many times, so it is computed first. One that is only transposed is read where that lies.
+any_view stored_factor(runner& work, const any_expression& factor) {
+    if (const any_expression* turned = transposed_input(*factor))
+        work.compute({*turned});
+    else
+        work.compute({factor});
+    const any_view view = fused_view(work, factor);
+    return view.source().stored_transposed() ? view : detail::view_of(work.dense(factor));
+}
+
+const char* name_of(kind what) {
+    constexpr std::array names{"matmul", "matmul", "cumsum", "fft", "ifft", "rfft", "irfft"};
+    return names.at(static_cast<std::size_t>(what));
+}
+
+void run_along_axis(algorithms::job& work, const delegated& asked, const any_view& in, const typed_buffer& out) {
+    using namespace algorithms;
+    const fft_axis axis = axis_within(asked.is == kind::rfft ? in.shape() : out.shape(), asked.axis);
+    switch (asked.is) {
+        case kind::fft: return fft_along(work, direction::forward, in, out, axis);
+        case kind::ifft: return fft_along(work, direction::inverse, in, out, axis);
+        case kind::rfft: return rfft_along(work, in, out, axis);
+        case kind::irfft: return irfft_along(work, in, out.flat(), axis);
+        default: return sum_along_middle(work, in, out, axis.length, axis.inner);
+    }
 }
 
 }  // namespace
 
 any_strided run_delegated(runner& outer_work, const node& of) {
-    using kind = delegated::work;
     const delegated asked = std::get<delegated>(of.is);
-    std::vector<typed_buffer> stored;
-    if (asked.is == kind::product || asked.gathers_first)
-        for (const any_expression& each : of.inputs) stored.push_back(outer_work.dense(each));
-    const any_view in = stored.empty() ? fused_view(outer_work, of.inputs[0]) : detail::view_of(stored[0]);
+    std::vector<any_view> in;
+    for (const any_expression& each : of.inputs)
+        in.push_back(asked.is == kind::product || asked.is == kind::sparse_product ? stored_factor(outer_work, each)
+                                                                                   : fused_view(outer_work, each));
     any_strided result = outer_work.allocate(of.type, of.shape);
     const typed_buffer out{reach_of(result), of.type};
 
-    const char* name = asked.is == kind::product ? "matmul" : asked.is == kind::running_sum ? "cumsum" : "fft";
-    job work(name, outer_work.owner, {outer_work.where});
+    algorithms::job work(name_of(asked.is), outer_work.owner, {outer_work.where});
     if (outer_work.transcript != nullptr) work.transcribe(*outer_work.transcript);
-    if (asked.is == kind::product) {
-        multiply_batches(work, of, stored[0], stored[1], out);
-    } else if (asked.is == kind::running_sum) {
-        const auto length = static_cast<std::size_t>(of.shape[asked.axis]);
-        const auto inner_size = static_cast<std::size_t>(dense_strides(of.shape)[asked.axis]);
-        work.fit([&] { algorithms::sum_along_middle(work, in, out, length, inner_size); });
-    } else {
-        const auto way = asked.is == kind::transform ? algorithms::direction::forward : algorithms::direction::inverse;
-        work.fit([&] { algorithms::fft_of_rows(work, way, in, out, static_cast<std::size_t>(of.shape.back())); });
-    }
+    if (asked.is == kind::product)
+        algorithms::multiply_matrices(work, algorithms::product_of(in[0], in[1]), out);
+    else if (asked.is == kind::sparse_product)
+        algorithms::multiply_sparse(work, *asked.left_factor, in[0], out);
+    else
+        work.fit([&] { run_along_axis(work, asked, in[0], out); });
     work.finish();
     return result;
 }

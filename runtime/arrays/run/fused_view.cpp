@@ -28,6 +28,20 @@ struct frozen_graph {
     program_arguments arguments;
 };
 
+/// Its memory, if that is dense as it is, or else once it is `turned`.
+std::optional<typed_buffer> as_buffer(const node& of, bool turned) {
+    const std::size_t rank = of.shape.size();
+    if (of.memory() == nullptr || (turned && rank < 2)) return std::nullopt;
+    any_strided layout = *of.memory();
+    if (turned) {
+        if (is_dense(layout)) return std::nullopt;
+        std::swap(layout.shape[rank - 2], layout.shape[rank - 1]);
+        std::swap(layout.strides[rank - 2], layout.strides[rank - 1]);
+    }
+    if (!is_dense(layout)) return std::nullopt;
+    return typed_buffer{reach_of(layout), of.type}.flat();
+}
+
 class expression_source final : public view_source {
 public:
     explicit expression_source(const any_expression& of)
@@ -60,10 +74,33 @@ public:
 
     std::shared_ptr<provider_state> owner(location) const override { return value->owner; }
 
+    std::optional<typed_buffer> stored() const override {
+        const graph_guard guard(value->owner->graph_lock);
+        return as_buffer(*value, false);
+    }
+    std::optional<typed_buffer> stored_transposed() const override {
+        const graph_guard guard(value->owner->graph_lock);
+        const any_expression* turned = transposed_input(*value);
+        return turned != nullptr ? as_buffer(**turned, false) : as_buffer(*value, true);
+    }
+
     const any_expression value;
 };
 
 }  // namespace
+
+const any_expression* transposed_input(const node& of) {
+    const selection* view = std::get_if<selection>(&of.is);
+    const std::size_t rank = of.shape.size();
+    if (view == nullptr || rank < 2 || of.inputs[0]->shape.size() != rank) return nullptr;
+    for (std::size_t d = 0; d < rank; ++d) {
+        const std::size_t source = d + 2 < rank ? d : 2 * rank - 3 - d;
+        if (std::cmp_not_equal(view->from[d], source) || view->step[d] != 1 ||
+            of.inputs[0]->shape[d] != of.shape[source])
+            return nullptr;
+    }
+    return of.inputs.data();
+}
 
 any_view fused_view(runner& work, const any_expression& value) {
     const snapshot graph({&value, 1}, nullptr);

@@ -1,4 +1,4 @@
-#include "library.hpp"
+#include "nvidia.cuh"
 
 #include <cublas_v2.h>
 #include <cufft.h>
@@ -9,8 +9,6 @@
 
 #include <bit>
 #include <map>
-#include <stdexcept>
-#include <string>
 
 namespace bench {
 namespace {
@@ -35,17 +33,6 @@ struct product_at {
     const float *a, *b;
     __host__ __device__ float operator()(int i) const { return a[i] * b[i]; }
 };
-
-template <class Status>
-void check(Status status) {
-    if (static_cast<int>(status) != 0) throw std::runtime_error("CUDA failed: " + std::to_string(int(status)));
-}
-
-template <class Status>
-void finish(Status status) {
-    check(status);
-    check(cudaDeviceSynchronize());
-}
 
 // Each call takes the fastest route that was found for its job; docs/performance.md lists those that were compared.
 // Scratch and plans are made outside the timings, and a single result is written straight to the host's memory.

@@ -112,13 +112,28 @@ concept standard_order =
     scalar<T> && !has_own_operator<ir::op::less, T, T>() && !has_own_operator<ir::op::greater, T, T>() &&
     (std::is_same_v<Less, Standard<void>> || std::is_same_v<Less, typed_functor<Standard, T>>);
 
-template <class T, class Less>
+template <class T, class U = T, class Less>
 any_function erase_comparator(const Less& less) {
-    any_function erased = erase_function<bool, val<T>, val<T>>(less);
-    if constexpr (standard_order<Less, T, std::less>) erased.known = known_function::less;
-    if constexpr (standard_order<Less, T, std::greater>) erased.known = known_function::greater;
+    any_function erased = erase_function<bool, val<T>, val<U>>(less);
+    if constexpr (standard_order<Less, T, std::less> && standard_order<Less, U, std::less>)
+        erased.known = known_function::less;
+    if constexpr (standard_order<Less, T, std::greater> && standard_order<Less, U, std::greater>)
+        erased.known = known_function::greater;
     return erased;
 }
+
+/// `==`, which for vectors asks for all lanes.
+struct same_elements {
+    template <class A, class B>
+    val<bool> operator()(const val<A>& a, const val<B>& b) const {
+        if constexpr (vector_type<A>)
+            return all(a == b);
+        else
+            return a == b;
+    }
+};
+template <>
+inline constexpr bool applies_operators<same_elements> = true;
 
 template <class T, class Predicate>
 any_function erase_predicate(const Predicate& holds) {

@@ -28,6 +28,10 @@ any_view iota_view(const provider& p, std::size_t count, ir::type_ref type);
 any_view mapped_view(const any_function& f, std::shared_ptr<const void> owned, std::initializer_list<any_view> inputs,
                      location where);
 
+// Tuples, with a member from each of several. These refuse members that differ in their shape or their provider.
+any_view zipped_view(ir::type_ref tuple, std::initializer_list<any_view> members, location where);
+typed_buffer zipped_buffer(ir::type_ref tuple, std::initializer_list<typed_buffer> members, location where);
+
 // These are the same at every position: a copy of a host value, a buffer's only element, and all of a buffer.
 any_view value_view(const typed_value& x);
 any_view only_element_view(const typed_buffer& one, location where);

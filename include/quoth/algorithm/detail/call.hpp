@@ -9,6 +9,8 @@ namespace quoth::detail {
 struct typed_buffer {
     any_buffer elements;
     ir::type_ref type = nullptr;
+    /// Of zipped buffers: one for each member of the tuples. `elements` are then those of the first.
+    std::vector<typed_buffer> members{};
 
     [[nodiscard]] const detail::shape& shape() const { return elements.shape; }
     [[nodiscard]] std::size_t size() const { return elements.shape.size(); }
@@ -23,9 +25,12 @@ typed_buffer erase_input(const buffer<T, Rank>& in) {
     return {in.erased(), type_of<std::remove_const_t<T>>()};
 }
 
-/// What an algorithm writes: a buffer or a strided view.
 template <class X>
-concept output = buffer_like<X> || (lazy_operand<X> && requires(const X& x) { x.erased_layout(); });
+concept zipped_output = requires(const X& x) { x.erased_members(location{}); };
+
+/// What an algorithm writes: a buffer, a strided view, or several of those zipped.
+template <class X>
+concept output = buffer_like<X> || (lazy_operand<X> && requires(const X& x) { x.erased_layout(); }) || zipped_output<X>;
 
 template <output X>
 using written_t = typename X::value_type;
@@ -37,6 +42,8 @@ template <output X>
 constexpr bool is_read_only() {
     if constexpr (buffer_like<X>)
         return decltype(detail::has_const_elements(std::declval<X>()))::value;
+    else if constexpr (zipped_output<X>)
+        return X::has_read_only_member();
     else
         return std::is_const_v<typename graphs<X>::template access<X>>;
 }
@@ -47,6 +54,8 @@ typed_buffer erase_output(const X& out, [[maybe_unused]] location where) {
     static_assert(!is_read_only<X>(), "an algorithm's output cannot be a read-only buffer");
     if constexpr (buffer_like<X>)
         return erase_input(out);
+    else if constexpr (zipped_output<X>)
+        return out.erased_members(where);
     else
         return {graphs<X>::passed(out, where), type_of<written_t<X>>()};
 }
@@ -67,6 +76,12 @@ template <class From, class To>
 consteval bool elements_convert() {
     static_assert(converts<From, std::remove_const_t<To>>,
                   "the input's elements do not convert to the type of the result: convert them with mapped");
+    return true;
+}
+
+template <class T>
+consteval bool holds_positions() {
+    static_assert(std::is_integral_v<T> && !std::is_same_v<T, bool>, "indices, offsets and positions are integers");
     return true;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <quoth/algorithm/fft.hpp>
+#include <quoth/algorithm/sparse.hpp>
 #include <quoth/arrays/subscripts.hpp>
 
 #include <iosfwd>
@@ -100,8 +101,9 @@ struct reduced_axes {
 any_expression reduce(reduction what, any_expression from, reduced_axes axes, location where);
 any_expression cumulative_sum(any_expression from, std::int64_t axis, location where);
 any_expression product(any_expression a, any_expression b, location where);
+any_expression sparse_product(algorithms::any_sparse a, any_expression b, location where);
 any_expression spectrum(algorithms::direction way, any_expression from, std::span<const int> axes, location where);
-any_expression half_spectrum(any_expression from, std::span<const int> axes, location where);
+any_expression half_spectrum(any_expression from, ir::type_ref complex, std::span<const int> axes, location where);
 any_expression from_half_spectrum(any_expression from, std::span<const int> axes, std::optional<std::int64_t> length,
                                   location where);
 

@@ -159,6 +159,13 @@ struct array_graphs {
     static auto product(A&& a, B&& b, location where);
     template <class X>
     static auto spectrum(algorithms::direction way, X&& x, std::span<const int> axes, location where);
+    template <class X>
+    static auto half_spectrum(X&& x, std::span<const int> axes, location where);
+    template <class X>
+    static auto from_half_spectrum(X&& x, std::span<const int> axes, std::optional<std::int64_t> length,
+                                   location where);
+    template <class Entry, class B>
+    static auto sparse_product(const sparse_matrix<Entry>& a, B&& b, location where);
 };
 
 /// `f` of each element, where `f` is a function of the language. One that `IsFixed` is empty, and does nothing but call

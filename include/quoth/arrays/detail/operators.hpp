@@ -116,8 +116,12 @@ template <ir::op Op, class A, class B>
 auto array_graphs::apply(A&& a, B&& b, location where) {
     const located_array<element_of<A>, rank_of<A>> left(of(std::forward<A>(a), where), where);
     const located_array<element_of<B>, rank_of<B>> right(of(std::forward<B>(b), where), where);
-    return boost::proto::make_expr<array_operators::binary<Op>, array_operators::domain>(boost::cref(left),
-                                                                                         boost::cref(right));
+    // What the language has no operator for may be a mistake, which is to be reported with none of Proto's types.
+    if constexpr (std::is_void_v<binary_t<Op, element_of<A>, element_of<B>>>)
+        return array_operators::applied<Op, void>(where, left, right);
+    else
+        return boost::proto::make_expr<array_operators::binary<Op>, array_operators::domain>(boost::cref(left),
+                                                                                             boost::cref(right));
 }
 
 template <ir::op Op, class T, int Rank, class B>

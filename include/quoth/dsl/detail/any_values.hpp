@@ -35,6 +35,7 @@ public:
     QUOTH_DETAIL_ARITHMETIC(+, add)
     QUOTH_DETAIL_ARITHMETIC(-, subtract)
     QUOTH_DETAIL_ARITHMETIC(*, multiply)
+    QUOTH_DETAIL_ARITHMETIC(/, divide)
     QUOTH_DETAIL_ARITHMETIC(&, bit_and)
     QUOTH_DETAIL_ARITHMETIC(|, bit_or)
     QUOTH_DETAIL_ARITHMETIC(^, bit_xor)
@@ -50,6 +51,7 @@ public:
 #undef QUOTH_DETAIL_ARITHMETIC
 #undef QUOTH_DETAIL_COMPARISON
     any_val operator~() const;
+    any_val operator-() const;
 
 private:
     static any_val apply(ir::op kind, const any_val& a, const any_val& b);
@@ -69,12 +71,17 @@ struct any_index {
 class any_element : public any_val {
 public:
     any_element(ir::type_ref type, ref at) : any_val(type, at) {}
+    /// A tuple whose members lie apart.
+    any_element(ir::type_ref tuple, std::vector<operand> members);
 
     // NOLINTBEGIN(*-unconventional-assign-operator)
     void operator=(any_val x) &&;
     void operator=(const any_element& x) && { std::move(*this) = any_val(x); }
     // NOLINTEND(*-unconventional-assign-operator)
     void operator+=(any_val x) &&;
+
+private:
+    std::vector<operand> members_;
 };
 
 class any_var : public any_val {
@@ -96,6 +103,9 @@ public:
 class any_const_array {
 public:
     any_const_array(ir::type_ref element, ref at) : element_(element), at_(at) {}
+    /// Tuples, with an array for each member.
+    any_const_array(ir::type_ref tuple, std::vector<ref> members)
+        : element_(tuple), at_(members.front()), members_(std::move(members)) {}
 
     [[nodiscard]] ir::type_ref type() const { return element_; }
     [[nodiscard]] val<std::int64_t> size() const;
@@ -105,10 +115,12 @@ public:
 protected:
     [[nodiscard]] ref handle() const { return at_; }
     [[nodiscard]] any_element element(const any_index& i) const;
+    [[nodiscard]] any_element element(callback<ref(ref array)> within) const;
 
 private:
     ir::type_ref element_;
     ref at_;
+    std::vector<ref> members_;
 };
 
 class any_array : public any_const_array {
@@ -145,6 +157,8 @@ using any_operator = callback<any_val(const any_val&, const any_val&)>;
 /// The type of a `std::pair` of these.
 ir::type_ref pair_type(ir::type_ref first, ir::type_ref second);
 any_val pair_of(const any_val& first, const any_val& second);
+/// A vector, a complex number or a struct, from each of its parts in order.
+any_val composed(ir::type_ref type, callback<any_val(int)> part);
 any_val zero_of(ir::type_ref type);
 
 /// An `any_val`, or a lambda that returns one.

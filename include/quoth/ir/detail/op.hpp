@@ -257,6 +257,20 @@ constexpr bool can_signal(atomic_op what) {
     return what == exchange || what == compare_exchange || what == load || what == store;
 }
 
-enum class subgroup_op : std::uint8_t { shuffle, shuffle_up, ballot, match, matrix_product, barrier };
+enum class subgroup_op : std::uint8_t {
+    shuffle,
+    shuffle_up,
+    ballot,
+    match,
+    matrix_product,  ///< Of floats cut to TF32, or of doubles.
+    barrier,
+    half_product,  ///< The same with two factors in each `uint`, and sums in floats.
+    bfloat16_product,
+};
+
+constexpr bool multiplies_matrices(subgroup_op what) {
+    return what == subgroup_op::matrix_product || what == subgroup_op::half_product ||
+           what == subgroup_op::bfloat16_product;
+}
 
 }  // namespace quoth::detail::ir

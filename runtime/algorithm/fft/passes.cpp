@@ -1,0 +1,62 @@
+// Cuts a transform into passes, each as long as a group can hold.
+#include "runtime/algorithm/fft/in_registers.hpp"
+#include "runtime/algorithm/fft/methods.hpp"
+#include "runtime/algorithm/transform.hpp"
+
+namespace quoth::detail::algorithms {
+namespace {
+
+std::vector<std::size_t> pass_radices(const job& work, ir::type_ref complex, const fft_axis& axis) {
+    const auto fits = [&](std::size_t radix) {
+        if (work.strategy().cooperates)
+            return fft_tile_for(work, complex, radix, radix == axis.length * axis.inner).has_value();
+        const std::size_t bytes = (2 * fft_lanes + 1) * radix * complex->size;
+        return radix <= static_cast<std::size_t>(work.strategy().cpu.fft_points) && bytes <= work.device().local_memory;
+    };
+    for (std::size_t passes = 1; passes <= 64; ++passes)
+        if (std::vector<std::size_t> radices = even_factors(axis.length, passes); std::ranges::all_of(radices, fits))
+            return radices;
+    fail(failure::device, "fft: the device's groups are too small for a transform", work.where(),
+         "Use another device.");
+}
+
+}  // namespace
+
+fft_axis axis_within(const shape& extents, std::size_t axis) {
+    std::size_t inner = 1;
+    for (std::size_t d = axis + 1; d < static_cast<std::size_t>(extents.rank); ++d) inner *= extents.extents.at(d);
+    return {extents.extents.at(axis), inner};
+}
+
+void fft_in_passes(job& work, const any_view& in, const typed_buffer& out, const fft_axis& axis,
+                   const fft_scales& scales) {
+    const std::vector<std::size_t> radices = pass_radices(work, out.type, axis);
+    std::optional<typed_buffer> current, spare;
+    std::size_t span = 1;
+    for (std::size_t pass = 0; pass < radices.size(); span *= radices[pass++]) {
+        const std::size_t left = radices.size() - pass, radix = radices[pass];
+        const bool first = pass == 0, last = left == 1;
+        // The last pass writes just where it reads, so it can work in place. The first may be reading `out`.
+        const bool into_out = last || (left == 2 && !first);
+        if (!into_out && !spare) spare = work.scratch(out.type, out.size());
+        const typed_buffer target = into_out ? out : *spare;
+        const pass_arguments arguments(
+            current ? view_of(*current) : in, target, axis, radix, span,
+            {first && scales.conjugates_input, last && scales.conjugates_output, last ? scales.factor : 1});
+        if (work.strategy().cooperates)
+            launch_pass_in_registers(work, fft_tile_for(work, out.type, radix, arguments.form.reads_rows).value(),
+                                     arguments);
+        else
+            launch_pass_in_vectors(work, static_cast<int>(radix), arguments);
+        spare = std::exchange(current, target);
+    }
+}
+
+void fft_along(job& work, direction way, const any_view& in, const typed_buffer& out, const fft_axis& axis) {
+    if (axis.length == 1) return copy_elements(work, in, out);
+    const bool inverts = way == direction::inverse;
+    const fft_scales scales{inverts, inverts, inverts ? 1 / static_cast<double>(axis.length) : 1};
+    (is_smooth(axis.length) ? fft_in_passes : fft_by_chirp)(work, in, out, axis, scales);
+}
+
+}  // namespace quoth::detail::algorithms

@@ -1,0 +1,122 @@
+#include "runtime/algorithm/fft/points.hpp"
+
+#include <bit>
+#include <numbers>
+
+namespace quoth::detail::algorithms {
+namespace {
+
+long double angle_of(std::size_t k, std::size_t n) {
+    return 2 * std::numbers::pi_v<long double> * static_cast<long double>(k % n) / static_cast<long double>(n);
+}
+
+/// Up to `largest_radix`, the largest first.
+std::vector<std::size_t> small_primes_of(std::size_t n) {
+    std::vector<std::size_t> primes;
+    for (std::size_t p = 2; p <= largest_radix; ++p)
+        for (; n % p == 0; n /= p) primes.insert(primes.begin(), p);
+    return primes;
+}
+
+// Results k and n - k share their products, by the symmetry of the roots.
+points prime_fft(const points& x) {
+    const std::size_t n = x.size(), half = n / 2;
+    if (n == 2) return {x[0] + x[1], x[0] - x[1]};
+    points sums, differences, lower, upper, total{x[0]};
+    for (std::size_t j = 1; j <= half; ++j) {
+        sums.push_back(x[j] + x[n - j]);
+        differences.push_back(x[j] - x[n - j]);
+        total.push_back(total.back() + sums.back());
+    }
+    lower.push_back(total.back());
+    for (std::size_t k = 1; k <= half; ++k) {
+        points even{x[0]}, odd;
+        for (std::size_t j = 1; j <= half; ++j) {
+            even.push_back(even.back() + sums[j - 1] * real_like(x[0].re, std::cos(angle_of(j * k, n))));
+            const point term = differences[j - 1] * real_like(x[0].re, std::sin(angle_of(j * k, n)));
+            odd.push_back(j == 1 ? term : odd.back() + term);
+        }
+        const point &a = even.back(), &b = odd.back();
+        lower.push_back({a.re + b.im, a.im - b.re});
+        upper.push_back({a.re - b.im, a.im + b.re});
+    }
+    std::copy(upper.rbegin(), upper.rend(), std::back_inserter(lower));
+    return lower;
+}
+
+}  // namespace
+
+any_val point::as(ir::type_ref complex) const {
+    return composed(complex, [&](int part) { return part == 0 ? re : im; });
+}
+
+point point::turned(int k, int n) const {
+    if (k == 0) return *this;
+    if (4 * k == n) return {im, -re};
+    const long double angle = angle_of(static_cast<std::size_t>(k), static_cast<std::size_t>(n));
+    return *this * point{real_like(re, std::cos(angle)), real_like(re, -std::sin(angle))};
+}
+
+any_val real_like(const any_val& like, long double x) {
+    const ir::type_ref real = like.type()->is_scalar() ? like.type() : like.type()->element;
+    return real == type_of<float>() ? any_val(static_cast<float>(x)) : any_val(static_cast<double>(x));
+}
+
+point root_of_unity(const any_val& half_turns) {
+    const ir::type_ref type = half_turns.type();
+    const auto call = [&](const builtin& entry) {
+        return any_val(type, record_builtin(entry, {type, type}, {half_turns.as_operand()}));
+    };
+    return {call(builtins::cospi_entry), -call(builtins::sinpi_entry)};
+}
+
+// The powers of two are computed afresh, which bounds the error.
+points powers_of_root(const any_val& half_turns, int highest) {
+    points powers;
+    for (unsigned i = 1; i <= static_cast<unsigned>(highest); ++i) {
+        const unsigned top = std::bit_floor(i);
+        powers.push_back(i == top ? root_of_unity(half_turns * real_like(half_turns, i))
+                                  : powers[top - 1] * powers[i - top - 1]);
+    }
+    return powers;
+}
+
+points small_fft(const points& x) {
+    const std::size_t n = x.size();
+    if (n == 1) return x;
+    const std::size_t radix = small_primes_of(n).back(), rest = n / radix;
+    std::vector<points> parts, joined;
+    for (std::size_t q = 0; q < radix; ++q) {
+        points every;
+        for (std::size_t i = q; i < n; i += radix) every.push_back(x[i]);
+        parts.push_back(small_fft(every));
+    }
+    for (std::size_t k = 0; k < rest; ++k) {
+        points across;
+        for (std::size_t q = 0; q < radix; ++q)
+            across.push_back(parts[q][k].turned(static_cast<int>(q * k), static_cast<int>(n)));
+        joined.push_back(prime_fft(across));
+    }
+    points result;
+    for (std::size_t i = 0; i < n; ++i) result.push_back(joined[i % rest][i / rest]);
+    return result;
+}
+
+bool is_smooth(std::size_t length) { return even_factors(length, 1)[0] == length; }
+
+std::vector<std::size_t> even_factors(std::size_t length, std::size_t count) {
+    std::vector<std::size_t> factors(count, 1);
+    for (const std::size_t prime : small_primes_of(length)) *std::ranges::min_element(factors) *= prime;
+    std::ranges::sort(factors, std::greater{});
+    return factors;
+}
+
+std::vector<int> step_radices(int length) {
+    const auto fits = [](std::size_t radix) { return radix <= 16 || small_primes_of(radix).size() == 1; };
+    std::vector<std::size_t> radices;
+    do radices = even_factors(static_cast<std::size_t>(length), radices.size() + 1);
+    while (!std::ranges::all_of(radices, fits));
+    return {radices.begin(), radices.end()};
+}
+
+}  // namespace quoth::detail::algorithms

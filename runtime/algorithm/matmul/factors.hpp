@@ -1,0 +1,72 @@
+// The factors of a batch of products. Both are indexed alike: by the outer dimension, which the result has, and by the
+// inner one, which is summed over.
+#pragma once
+
+#include "runtime/algorithm/launch/job.hpp"
+
+namespace quoth::detail::algorithms {
+
+/// Of `batches` products, each (m x k) by (k x n).
+struct product_sizes {
+    std::size_t batches, m, k, n;
+};
+
+/// Inside a kernel.
+class factor_reader {
+public:
+    using parts = bundle<reader, bool, bool, position, position>;
+    factor_reader(reader elements, bool is_batched, bool last_is_inner, const position& outers, const position& inners)
+        : inner_is_last(last_is_inner),
+          outer_size(outers),
+          inner_size(inners),
+          elements_(std::move(elements)),
+          is_batched_(is_batched) {}
+
+    [[nodiscard]] ir::type_ref type() const { return elements_.type(); }
+    [[nodiscard]] any_val at(const position& batch, const position& outer, const position& inner) const;
+
+    bool inner_is_last;
+    position outer_size, inner_size;
+
+private:
+    reader elements_;
+    bool is_batched_;
+};
+
+/// On the host.
+struct factor {
+    any_view elements;
+    bool inner_is_last;
+    std::size_t batches;  ///< 1 if all products share it.
+    std::size_t outer_size, inner_size;
+
+    [[nodiscard]] std::size_t rows() const { return inner_is_last ? outer_size : inner_size; }
+    [[nodiscard]] std::size_t cols() const { return inner_is_last ? inner_size : outer_size; }
+    [[nodiscard]] factor as(ir::type_ref type) const;
+    [[nodiscard]] given_t<factor_reader> given() const;
+};
+
+struct product {
+    factor a, b;
+    std::size_t batches;
+
+    [[nodiscard]] product_sizes sizes() const { return {batches, a.outer_size, a.inner_size, b.outer_size}; }
+};
+
+/// NumPy's shape of `a @ b`, if they agree.
+std::optional<shape> product_shape(const shape& a, const shape& b);
+
+/// Of views whose shapes agree.
+product product_of(const any_view& a, const any_view& b);
+
+/// How the inner dimension is shared out, so that a result with few tiles still fills the device.
+struct stretches {
+    std::size_t count, length;
+};
+
+/// Calls `method` to write one result after another, one for each stretch, and adds those up in `sum`s. A stretch's
+/// length is a multiple of `step`. The device wants `wanted` times the tiles that the result has.
+void with_stretches(job& work, const typed_buffer& c, ir::type_ref sum, std::size_t k, int step, std::size_t wanted,
+                    callback<void(const typed_buffer&, const stretches&)> method);
+
+}  // namespace quoth::detail::algorithms

@@ -1,0 +1,193 @@
+// For any element on a GPU: each item keeps a block of the result in registers, and slabs of the factors pass through
+// local memory. The next slab is fetched while one is used.
+#include "runtime/algorithm/matmul/methods.hpp"
+#include "runtime/algorithm/steps/elements.hpp"
+
+#include <bit>
+
+namespace quoth::detail::algorithms {
+namespace {
+
+/// Along one side of a tile, each of `items` has `each` results, in runs of `run` that it reads as one vector.
+struct block_line {
+    int items, each, run;
+
+    [[nodiscard]] int width() const { return items * each; }
+    /// The gap keeps a slab's columns in different banks.
+    [[nodiscard]] int pitch() const { return width() + run; }
+    [[nodiscard]] val<int> place(const val<int>& item, int k) const { return (k / run * items + item) * run + k % run; }
+};
+
+struct product_tile {
+    block_line down, across;
+    int slab;
+
+    [[nodiscard]] int group() const { return down.items * across.items; }
+};
+
+product_tile product_tile_for(const device& on, ir::type_ref element, const product_sizes& sizes) {
+    const std::size_t bytes = element->size;
+    const int run = element->is_scalar() && bytes >= sizeof(int) ? static_cast<int>(16 / bytes) : 1;
+    const int side = 1 << std::countr_zero(static_cast<unsigned>(group_within(on, 256, bytes))) / 2;
+    // The largest block whose sums stay in registers.
+    product_tile cut{{side,
+                      bytes <= 8    ? 8
+                      : bytes <= 16 ? 4
+                                    : 1,
+                      run},
+                     {side,
+                      bytes <= 4    ? 8
+                      : bytes <= 16 ? 4
+                                    : 1,
+                      run},
+                     8};
+    const std::size_t tiles =
+        sizes.batches * divide_up(sizes.m, cut.down.width()) * divide_up(sizes.n, cut.across.width());
+    if (bytes <= 8 && side == 16 && (std::min(sizes.m, sizes.n) <= 64 || tiles < on.cores))
+        cut = {{8, 8, run}, {16, 4, run}, 16};
+    const auto local_bytes = [&] {
+        return 2 * bytes * static_cast<std::size_t>(cut.slab * (cut.down.pitch() + cut.across.pitch()));
+    };
+    while (cut.slab > 1 && local_bytes() > local_room(on)) cut.slab /= 2;
+    return cut;
+}
+
+/// One factor's way through local memory, which has two halves that take turns.
+class slab_stage {
+public:
+    slab_stage(const factor_reader& from, const product_tile& cut, const block_line& side, const val<int>& item,
+               const position& batch, const position& first)
+        : from_(from),
+          side_(side),
+          slab_(cut.slab),
+          group_(cut.group()),
+          loads_((side.width() * slab_ + group_ - 1) / group_),
+          item_(item),
+          batch_(batch),
+          first_(first),
+          next_(from.type(), loads_),
+          runs_(side.run > 1 ? ir::vector_type(from.type(), static_cast<std::size_t>(side.run)) : from.type(),
+                2 * slab_ * side.pitch() / side.run) {}
+
+    /// Rows and columns past the end repeat the last. The inner dimension goes on with zeros after `end`, if one is
+    /// given.
+    void fetch(const position& inner, const position* end) const {
+        for_each_load([&](int k, const val<int>& outer, const val<int>& within) {
+            const auto element = [&] {
+                return from_.at(batch_, min(first_ + outer, from_.outer_size - 1), inner + within);
+            };
+            next_[k] = end == nullptr ? element()
+                                      : cond(inner + within < *end, element, [&] { return zero_of(from_.type()); });
+        });
+    }
+
+    void share(const val<int>& half) const {
+        const any_array elements = side_.run > 1 ? runs_.as(from_.type()) : any_array(runs_);
+        for_each_load([&](int k, const val<int>& outer, const val<int>& within) {
+            elements[(half * slab_ + within) * side_.pitch() + outer] = next_[k];
+        });
+    }
+
+    [[nodiscard]] std::vector<any_val> read(const val<int>& half, const val<int>& within, const val<int>& own) const {
+        std::vector<any_val> all;
+        for (int k = 0; k < side_.each / side_.run; ++k) {
+            const any_val run = runs_[(half * slab_ + within) * (side_.pitch() / side_.run) + k * side_.items + own];
+            for (int i = 0; i < side_.run; ++i)
+                all.push_back(side_.run > 1 ? run.part(static_cast<std::size_t>(i)) : run);
+        }
+        return all;
+    }
+
+private:
+    /// Neighbouring items take elements that are neighbours in memory.
+    void for_each_load(callback<void(int k, const val<int>& outer, const val<int>& within)> visit) const {
+        const auto along = static_cast<unsigned>(from_.inner_is_last ? slab_ : side_.width());
+        for (int k = 0; k < loads_; ++k) {
+            const val<int> i = k * group_ + item_, far = i >> std::countr_zero(along),
+                           near = i & static_cast<int>(along - 1);
+            const auto take = [&] { from_.inner_is_last ? visit(k, far, near) : visit(k, near, far); };
+            if (side_.width() * slab_ < group_)
+                if_(i < side_.width() * slab_, take);
+            else
+                take();
+        }
+    }
+
+    const factor_reader& from_;
+    block_line side_;
+    int slab_, group_, loads_;
+    val<int> item_;
+    position batch_, first_;
+    any_private_array next_;
+    any_local_array runs_;
+};
+
+/// The range is (stretches times batches, tiles down, tiles across).
+void multiply_tiles(const _3D& r, product_tile cut, bool stores_runs, const std::optional<operation>& multiply_add,
+                    const factor_reader& a, const factor_reader& b, const position& batches, const position& length,
+                    const any_array& c) {
+    r.require_local_size(1, 1, cut.group());
+    const position plane = r.group_id<std::int64_t>(0), stretch = quotient(plane, batches, true),
+                   batch = plane - stretch * batches;
+    const position top = r.group_id<std::int64_t>(1) * cut.down.width(),
+                   left = r.group_id<std::int64_t>(2) * cut.across.width();
+    const position first = stretch * length, end = min(first + length, a.inner_size), m = a.outer_size,
+                   n = b.outer_size;
+    const val<int> item = r.local_id(2) & (cut.group() - 1), y = item / cut.across.items, x = item % cut.across.items;
+    const slab_stage of_a(a, cut, cut.down, item, batch, top), of_b(b, cut, cut.across, item, batch, left);
+    const any_private_array sums(c.type(), cut.down.each, cut.across.each);
+    const auto fetch = [&](const position& inner, const position* limit) {
+        of_a.fetch(inner, limit);
+        of_b.fetch(inner, limit);
+    };
+    fetch(first, &end);
+    var<int> half;
+    for (auto inner : loop(first, end, cut.slab)) {
+        of_a.share(half);
+        of_b.share(half);
+        barrier();
+        const position next = inner + cut.slab;
+        if_(next + cut.slab <= end, [&] { fetch(next, nullptr); }).else_if(next < end, [&] { fetch(next, &end); });
+        for (auto within : unrolled(cut.slab)) {
+            const std::vector<any_val> column = of_a.read(half, within, y), row = of_b.read(half, within, x);
+            for (std::size_t i = 0; i < column.size(); ++i)
+                for (std::size_t j = 0; j < row.size(); ++j)
+                    sums(i, j) = add_product_to(sums(i, j), column[i], row[j], multiply_add);
+        }
+        half ^= 1;
+    }
+    const int run = stores_runs ? cut.across.run : 1;
+    for (int i = 0; i < cut.down.each; ++i)
+        for (int j = 0; j < cut.across.each; j += run) {
+            const position row = top + cut.down.place(y, i), col = left + cut.across.place(x, j),
+                           at = (plane * m + row) * n + col;
+            if_((row < m) & (col < n), [&] {
+                if (run == 1) return c[at] = sums(i, j);
+                const ir::type_ref line = ir::vector_type(c.type(), static_cast<std::size_t>(run));
+                c.as(line)[at >> std::countr_zero(line->count)] =
+                    composed(line, [&](int k) { return any_val(sums(i, j + k)); });
+            });
+        }
+}
+
+}  // namespace
+
+void matmul_by_tiles(job& work, const product& of, const typed_buffer& c,
+                     const std::optional<operation>& multiply_add) {
+    const product_sizes sizes = of.sizes();
+    const product_tile cut = product_tile_for(work.device(), c.type, sizes);
+    const std::size_t down = divide_up(sizes.m, cut.down.width()), across = divide_up(sizes.n, cut.across.width());
+    const std::size_t to_fill = work.device().cores * static_cast<std::size_t>(512 / cut.group());
+    const std::size_t wanted =
+        multiply_add || !work.strategy().cooperates ? 1 : to_fill / (sizes.batches * down * across);
+    with_stretches(work, c, c.type, sizes.k, cut.slab, wanted, [&](const typed_buffer& out, const stretches& inner) {
+        const auto run = static_cast<std::size_t>(cut.across.run);
+        const _3D items(inner.count * sizes.batches, down, across * static_cast<std::size_t>(cut.group()));
+        const int registers = c.type->size == 4 && cut.group() == 256 ? 128 : 0;
+        work.launch({"matmul", items, registers}, multiply_tiles, cut,
+                    sizes.n % run == 0 && out.elements.offset % run == 0, multiply_add, of.a.given(), of.b.given(),
+                    wide(sizes.batches), wide(inner.length), out);
+    });
+}
+
+}  // namespace quoth::detail::algorithms

@@ -1,0 +1,74 @@
+#include "runtime/algorithm/runs/stretches.hpp"
+
+#include "runtime/algorithm/input/computed.hpp"
+#include "runtime/algorithm/steps/elements.hpp"
+
+namespace quoth::detail::algorithms {
+namespace {
+
+any_val differs_from_previous(const element_index& i, const reader& keys, const operation& same) {
+    return i.flat == 0 || [&] { return !cast<bool>(same(keys[i.flat - 1], keys[i.flat])); };
+}
+
+}  // namespace
+
+any_val join_stretches(const operation& op, const any_val& a, const any_val& b) {
+    const any_val latest = after_any(b.first() == 0, a.second(), b.second(), op);
+    return pair_of(a.first() + b.first(), latest);
+}
+
+preceding item_runs::scan(const _1D& r, const tiling& cut, const operation& op) const {
+    for (auto k : unrolled(cut.per_item - 1)) x[k + 1] = after_any(!begins_at(k + 1), x[k], x[k + 1], op);
+    return across_items(r, cut, pair_of(cast<int>(popcount(begins)), x[cut.per_item - 1]),
+                        operation(join_stretches, op));
+}
+
+void item_runs::complete(const _1D& r, const tiling& cut, const preceding& within, const operation& op) const {
+    const val<std::uint32_t> continued = cond(r.local_id() > 0, ~begins & (begins - 1), 0U);
+    const any_val before = within.before.second();
+    for (auto k : unrolled(cut.per_item)) x[k] = after_any((continued & (1U << k)) != 0U, before, x[k], op);
+}
+
+val<bool> keyed_values::begins_run(const position& i) const {
+    return cast<bool>(differs_from_previous({i, {}}, keys, same));
+}
+
+keyed_tile::keyed_tile(const _1D& r, const tiling& cut, const keyed_values& in)
+    : start(group_of(r) * cut.tile()),
+      keys(in.keys.type(), cut.tile() + 1),
+      values(in.values.type(), cut.tile()),
+      key(in.keys.type(), cut.per_item + 1),
+      own{{in.values.type(), cut.per_item}} {
+    const int run = cut.per_item;
+    const val<int> item = r.local_id();
+    key[run] = in.keys[max(start - 1, 0)];
+    fetch_tile(r, cut, key, in.keys, in.n, item, cut.group());
+    fetch_tile(r, cut, own.x, in.values, in.n, item, cut.group());
+    if_(item == 0, [&] { keys[0] = key[run]; });
+    for (auto k : unrolled(run)) {
+        keys[1 + item + k * cut.group()] = key[k];
+        values[item + k * cut.group()] = own.x[k];
+    }
+    barrier();
+    for (auto k : unrolled(run + 1)) key[k] = keys[item * run + k];
+    for (auto k : unrolled(run)) own.x[k] = values[item * run + k];
+    own.begins = start + item == 0;
+    for (auto k : unrolled(run)) own.begins |= cast<std::uint32_t>(!cast<bool>(in.same(key[k], key[k + 1]))) << k;
+}
+
+chain_plan plan_keyed_runs(const job& work, const any_view& keys, const any_view& values) {
+    const strategy& chosen = work.strategy();
+    const ir::type_ref stretch = pair_type(type_of<std::int64_t>(), values.type());
+    const std::size_t bytes = keys.type()->size + values.type()->size;
+    const bool tiled = chosen.uses_tiles(stretch) && chosen.uses_tiles(keys.type());
+    const tiling cut =
+        tiled ? tiling_for(work.device(), chosen.gpu.runs, bytes, 31, true) : tiling{1, 1, chosen.block_size()};
+    const posting posted{.bytes = static_cast<int>(stretch->offset_of(1) + values.type()->size), .counts = 1};
+    return {cut, keys.size(), bytes, stretch, posted};
+}
+
+any_view run_starts(const any_view& keys, const operation& same) {
+    return computed(type_of<bool>(), flat_shape(keys.size()), differs_from_previous, keys, same);
+}
+
+}  // namespace quoth::detail::algorithms
