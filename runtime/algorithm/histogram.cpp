@@ -1,3 +1,5 @@
+#include "runtime/algorithm/histogram.hpp"
+
 #include "runtime/algorithm/steps/elements.hpp"
 #include "runtime/algorithm/steps/sweep.hpp"
 
@@ -33,13 +35,15 @@ void count_locally(const _1D& r, sweep pass, int room, const reader& in, const p
     for (auto b : loop(r.local_id(), bins, pass.group)) if_(own[b] != 0, [&] { atomic_add(counts[b], own[b]); });
 }
 
+}  // namespace
+
 void count_elements(job& work, const any_view& in, const typed_buffer& counts) {
     // Two sizes of table, and so two kernels: one that leaves room for several groups on a core, and the largest.
     constexpr std::size_t small_table = 1024;
     const std::size_t large_table = std::bit_floor(local_room(work.device()) / sizeof(std::uint32_t) - 1);
     const std::size_t n = in.size(), bins = counts.size(), room = bins <= small_table ? small_table : large_table;
     const bool fits = bins <= room;
-    const sweep_plan plan = plan_sweep(work, n, in.type(), fits ? static_cast<int>(bins) : 0);
+    const sweep_plan plan = plan_sweep(work, in, fits ? static_cast<int>(bins) : 0);
     work.fill(counts.elements, nullptr);
     if (fits)
         work.launch({"histogram", plan.range()}, count_locally, plan.pass, static_cast<int>(room), in, wide(n),
@@ -47,8 +51,6 @@ void count_elements(job& work, const any_view& in, const typed_buffer& counts) {
     else
         work.launch({"histogram", plan.range()}, count_globally, plan.pass, in, wide(n), counts.flat());
 }
-
-}  // namespace
 
 event histogram(const any_view& in, const typed_buffer& counts, const call_site& site) {
     job work("histogram", in, site);

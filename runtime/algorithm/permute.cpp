@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace quoth::detail::algorithms {
 
@@ -54,48 +55,84 @@ void permute_each(const _1D& r, const any_array& out, const reader& in, const ax
     out[r] = in[axes.offsets_of(r.global_id<std::int64_t>()).first];
 }
 
-/// A group turns one square of `side`. `rows` is contiguous in the output, and `cols` in the input. A group of one
-/// item leaves the square to the cache.
-void transpose_squares(const _3D& r, int side, int group, const reader& in, const any_array& out,
-                       const val<permuted_axis>& rows, const val<permuted_axis>& cols, const axis_list& others) {
-    r.require_local_size(1, 1, group);
-    // Neighbouring groups write neighbouring squares, which is a little faster than reading them.
-    const position row = r.group_id<std::int64_t>(2) * side, col = r.group_id<std::int64_t>(1) * side;
+struct turned_tile {
+    int height, width, group;
+};
+
+/// A group turns one tile. `rows` is contiguous in the output, and `cols` in the input. A group of one item leaves the
+/// tile to the cache.
+void transpose_tiles(const _3D& r, turned_tile cut, const reader& in, const any_array& out,
+                     const val<permuted_axis>& rows, const val<permuted_axis>& cols, const axis_list& others) {
+    r.require_local_size(1, 1, cut.group);
+    // Neighbouring groups write neighbouring tiles, which is a little faster than reading them.
+    const position row = r.group_id<std::int64_t>(2) * cut.height, col = r.group_id<std::int64_t>(1) * cut.width;
     const auto [in_offset, out_offset] = others.offsets_of(r.group_id<std::int64_t>(0));
     const position source = in_offset + row * rows.in_stride + col, target = out_offset + col * cols.out_stride + row;
-    const val<int> height = min(rows.extent - row, side), width = min(cols.extent - col, side);
-    if (group == 1) {
-        for (auto x : loop(width))
-            for (auto y : loop(height)) out[target + x * cols.out_stride + y] = in[source + y * rows.in_stride + x];
+    const val<int> height = min(rows.extent - row, cut.height), width = min(cols.extent - col, cut.width);
+    if (cut.group == 1) {
+        const auto move = [&](const val<int>& y, const val<int>& x) {
+            out[target + x * cols.out_stride + y] = in[source + y * rows.in_stride + x];
+        };
+        if (cut.height < cut.width)
+            for (auto x : loop(width))
+                for (auto y : unrolled(cut.height)) move(y, x);
+        else
+            for (auto x : loop(width))
+                for (auto y : loop(height)) move(y, x);
         return;
     }
-    const int step = group / side;
-    const any_local_array square(out.type(), side, side + 1);
-    const any_private_array held(out.type(), side / step);
-    const val<int> x = r.local_id(2) & (side - 1), y = r.local_id(2) / side;
-    for (auto k : unrolled(side / step))
-        if_(y + k * step < height && x < width, [&] { held[k] = in[source + (y + k * step) * rows.in_stride + x]; });
-    for (auto k : unrolled(side / step)) square(y + k * step, x) = held[k];
+    const int each = cut.height * cut.width / cut.group;
+    const any_local_array staged(out.type(), cut.height, cut.width | 1);
+    const any_private_array held(out.type(), each);
+    const val<int> item = r.local_id(2) & (cut.group - 1);
+    // Neighbouring items go along lines of `length`.
+    const auto for_each_own =
+        [&](int length, callback<void(const val<int>& k, const val<int>& line, const val<int>& place)> visit) {
+            for (auto k : unrolled(each)) {
+                const val<int> i = k * cut.group + item,
+                               line = cut.group % length == 0 ? k * (cut.group / length) + item / length : i / length;
+                visit(k, line, cut.group % length == 0 ? item % length : i - line * length);
+            }
+        };
+    for_each_own(cut.width, [&](const val<int>& k, const val<int>& y, const val<int>& x) {
+        if_(y < height && x < width, [&] { held[k] = in[source + y * rows.in_stride + x]; });
+    });
+    for_each_own(cut.width, [&](const val<int>& k, const val<int>& y, const val<int>& x) { staged(y, x) = held[k]; });
     barrier();
-    for (auto k : unrolled(side / step))
-        if_(y + k * step < width && x < height,
-            [&] { out[target + (y + k * step) * cols.out_stride + x] = square(x, y + k * step); });
+    for_each_own(cut.height, [&](const val<int>&, const val<int>& x, const val<int>& y) {
+        if_(y < height && x < width, [&] { out[target + x * cols.out_stride + y] = staged(y, x); });
+    });
 }
 
-void transpose_by_squares(job& work, const any_view& in, const typed_buffer& out, const permuted_axis& rows,
-                          const permuted_axis& cols, const std::vector<permuted_axis>& others) {
+/// A square, or all of a side that is short by more of the other.
+turned_tile turned_tile_for(const job& work, std::size_t bytes, std::int64_t height, std::int64_t width) {
     const strategy& chosen = work.strategy();
     int side = chosen.cpu.transpose_side, group = 1;
     if (chosen.cooperates) {
         side = chosen.gpu.transpose_side;
-        while (static_cast<std::size_t>(side * (side + 1)) * out.type->size > local_room(work.device()) / 2) side /= 2;
+        while (static_cast<std::size_t>(side * (side + 1)) * bytes > local_room(work.device()) / 2) side /= 2;
         side = group_within(work.device(), side, 0);
-        group = std::max(group_within(work.device(), std::min(chosen.gpu.transpose_group, side * side), 0), side);
+        const int items = side * side / std::clamp(static_cast<int>(32 / bytes), 1, 16);
+        group = std::max(group_within(work.device(),
+                                      std::min(chosen.gpu.transpose_group,
+                                               static_cast<int>(std::bit_floor(static_cast<unsigned>(items)))),
+                                      0),
+                         side);
     }
+    const int thin = static_cast<int>(std::min<std::int64_t>({height, width, side}));
+    if (2 * thin >= side) return {side, side, group};
+    const int length =
+        chosen.cooperates ? static_cast<int>(std::bit_floor(static_cast<unsigned>(side * side / thin))) : 1024;
+    return {height < width ? thin : length, height < width ? length : thin, std::min(group, length)};
+}
+
+void transpose_by_tiles(job& work, const any_view& in, const typed_buffer& out, const permuted_axis& rows,
+                        const permuted_axis& cols, const std::vector<permuted_axis>& others) {
+    const turned_tile cut = turned_tile_for(work, out.type->size, rows.extent, cols.extent);
     const auto height = static_cast<std::size_t>(rows.extent), width = static_cast<std::size_t>(cols.extent);
-    const _3D range(out.size() / height / width, divide_up(width, side),
-                    divide_up(height, side) * static_cast<std::size_t>(group));
-    work.launch({"transpose", range}, transpose_squares, side, group, in, out, rows, cols, axis_list::of(others));
+    const _3D range(out.size() / height / width, divide_up(width, cut.width),
+                    divide_up(height, cut.height) * static_cast<std::size_t>(cut.group));
+    work.launch({"transpose", range}, transpose_tiles, cut, in, out, rows, cols, axis_list::of(others));
 }
 
 /// The dimensions of the output, fastest first, with those that stay together merged and those of one element dropped.
@@ -117,19 +154,19 @@ std::vector<permuted_axis> merged_axes(const shape& in, std::span<const int> axe
 }
 
 void permute_elements(job& work, const any_view& in, const typed_buffer& out, std::span<const int> axes) {
-    constexpr std::int64_t shortest_side = 8;
+    constexpr std::int64_t smallest_matrix = 256;
     constexpr std::size_t largest_element = 64;
     std::vector<permuted_axis> merged = merged_axes(in.shape(), axes);
     const auto contiguous_in_input = std::ranges::find(merged, 1, &permuted_axis::in_stride);
     const bool turns = contiguous_in_input != merged.end() && contiguous_in_input != merged.begin();
     if (out.size() == 0 || !turns || out.type->size > largest_element ||
-        std::min(merged.front().extent, contiguous_in_input->extent) < shortest_side)
+        merged.front().extent * contiguous_in_input->extent < smallest_matrix)
         return work.launch({"permute", _1D(out.size())}, permute_each, out, in, axis_list::of(merged));
 
     const permuted_axis rows = merged.front(), cols = *contiguous_in_input;
     merged.erase(contiguous_in_input);
     merged.erase(merged.begin());
-    transpose_by_squares(work, in, out, rows, cols, merged);
+    transpose_by_tiles(work, in, out, rows, cols, merged);
 }
 
 }  // namespace

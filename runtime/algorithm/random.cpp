@@ -2,6 +2,8 @@
 
 #include <quoth/algorithm/random.hpp>
 
+#include <numbers>
+
 namespace quoth::detail::algorithms {
 namespace {
 
@@ -21,14 +23,56 @@ val<random_block<T>> uniform_block(const val<uint4>& words) {
         return cast<double2>(upsample(swizzle<0, 2>(words), swizzle<1, 3>(words)) >> 11) * 0x1p-53;
 }
 
+template <std::size_t N>
+val<float> polynomial(const val<float>& x, const std::array<float, N>& highest_first) {
+    var<float> sum = highest_first[0];
+    for (const float each : std::span(highest_first).subspan(1)) sum = sum * x + each;
+    return sum;
+}
+
+// The next two know that their argument is an ordinary float from 0 to 1, and so take half the built-in functions'
+// time. Their polynomials interpolate at Chebyshev's points.
+
+/// The square root of `-2 log(x)`.
+val<float> radius_for(const val<float>& x) {
+    constexpr int root_of_half = 0x3f3504f3;
+    const val<int> exponent = (quoth::bit_cast<int>(x) - root_of_half) >> 23;
+    const val<float> f = quoth::bit_cast<float>(quoth::bit_cast<int>(x) - (exponent << 23)) - 1;
+    const val<float> log_x =
+        cast<float>(exponent) * std::numbers::ln2_v<float> +
+        (f + f * f *
+                 polynomial(f, std::array{-0.07673641F, 0.12722673F, -0.13127555F, 0.14204855F, -0.16626646F,
+                                          0.20001234F, -0.2500078F, 0.3333333F, -0.49999997F}));
+    return sqrt(0.0F - 2 * log_x);
+}
+
+/// The cosine and the sine of that many turns.
+val<float2> direction_for(const val<float>& turns) {
+    const val<int> quarters = cast<int>(turns * 4 + 0.5F);
+    const val<float> t = turns * 4 - cast<float>(quarters), square = t * t;
+    const val<float> sine = t * polynomial(square, std::array{-0.004602149F, 0.07968022F, -0.6459635F, 1.5707964F}),
+                     cosine =
+                         polynomial(square, std::array{0.00090362807F, -0.02086007F, 0.2536692F, -1.2337005F, 1.0F});
+    const auto negated_if_bit_1 = [](const val<float>& x, const val<int>& of) {
+        return quoth::bit_cast<float>(quoth::bit_cast<std::uint32_t>(x) ^ (cast<std::uint32_t>(of) & 2U) << 30);
+    };
+    const val<bool> is_odd = quarters & 1;
+    return make<float2>(negated_if_bit_1(cond(is_odd, sine, cosine), quarters + 1),
+                        negated_if_bit_1(cond(is_odd, cosine, sine), quarters));
+}
+
+val<double> radius_for(const val<double>& x) { return sqrt(-2 * log(x)); }
+val<double2> direction_for(const val<double>& turns) { return make<double2>(cospi(2 * turns), sinpi(2 * turns)); }
+
 template <class T>
 val<random_block<T>> normal_block(const val<uint4>& words) {
     const val<random_block<T>> u = uniform_block<T>(words);
     var<random_block<T>> normals;
     for (int k = 0; k < numbers_in_block<T>; k += 2) {
-        const val<T> radius = sqrt(T{-2} * log(T{1} - u[k])), turn = T{2} * u[k + 1];
-        normals[k] = radius * cospi(turn);
-        normals[k + 1] = radius * sinpi(turn);
+        const val<T> radius = radius_for(val<T>(T{1} - u[k]));
+        const val<vec<T, 2>> direction = direction_for(val<T>(u[k + 1]));
+        normals[k] = radius * direction.x;
+        normals[k + 1] = radius * direction.y;
     }
     return normals;
 }

@@ -51,26 +51,29 @@ public:
 };
 
 /// For an operator that commutes: the groups of a row stride over it, each item with `loads` elements in flight.
-void reduce_strided(const _1D& r, int group, int loads, const reduction_pass& pass, const val<int>& misalignment) {
+void reduce_strided(const _1D& r, int group, int loads, bool in_runs, const reduction_pass& pass,
+                    const val<int>& misalignment) {
     r.require_local_size(group);
     const row_part own(r, pass);
     const operation& op = pass.op;
-    const val<int> item = aligned_item(r, group, (misalignment + cast<int>(own.start & 31)) & 31);
-    const position tile = own.part * (group * loads), start = tile + item;
+    const val<int> item =
+        in_runs ? r.local_id() : aligned_item(r, group, (misalignment + cast<int>(own.start & 31)) & 31);
+    const position tile = own.part * (group * loads), start = tile + item * (in_runs ? loads : 1);
     // There is no identity to start from. An item with no elements holds a real one, which is all that `op` may meet.
     any_var total(pass.out.type());
     if_(start >= pass.n, [&] { total = own.in[0]; });
-    for_each_batch(own.in, pass.n, start, pass.parts_in_row * (group * loads), group, loads, [&](const batch& x) {
-        const auto element = [&](int k) { return x[k]; };
-        any_var part = x.whole ? fold_tree(loads, element, op) : x[0];
-        if (!x.whole) x.for_each(1, [&](const any_val& each) { part = op(part, each); });
-        total = after_any(x.first > start, total, part, op);
-    });
+    for_each_batch(own.in, pass.n, start, pass.parts_in_row * (group * loads), in_runs ? 1 : group, loads, in_runs,
+                   [&](const batch& x) {
+                       const auto element = [&](int k) { return x[k]; };
+                       any_var part = x.whole ? fold_tree(loads, element, op) : x[0];
+                       if (!x.whole) x.for_each(1, [&](const any_val& each) { part = op(part, each); });
+                       total = after_any(x.first > start, total, part, op);
+                   });
     // Turning the items back keeps the grouping apart from the alignment.
     const any_local_array totals(total.type(), group);
     totals[item] = total;
     barrier();
-    own.store(r, totals[r.local_id()], pass.n - tile);
+    own.store(r, totals[r.local_id()], in_runs ? (pass.n - tile + (loads - 1)) / loads : pass.n - tile);
 }
 
 /// For any operator: each group takes one tile, and each of its items a `run` of neighbours.
@@ -108,13 +111,13 @@ int group_for_rows(const gpu_tuning& tuned, std::size_t rows, std::size_t n, boo
     return rows == 1 && commutes ? tuned.group : tuned.group / 2;
 }
 
-row_cut cut_rows(const job& work, ir::type_ref element, std::size_t rows, std::size_t n, bool commutes) {
+row_cut cut_rows(const job& work, ir::type_ref element, std::size_t rows, std::size_t n, bool commutes, int run) {
     const strategy& chosen = work.strategy();
     if (!chosen.uses_tiles(element)) return {1, chosen.block_size(), divide_up(n, chosen.block_size())};
 
     const gpu_tuning& tuned = chosen.gpu;
     const int group = group_within(work.device(), group_for_rows(tuned, rows, n, commutes), 2 * element->size);
-    const int per_item = fitting(element, commutes ? tuned.reduce_bytes : tuned.ordered_bytes, 16);
+    const int per_item = run > 1 ? run : fitting(element, commutes ? tuned.reduce_bytes : tuned.ordered_bytes, 16);
     const std::size_t tiles = divide_up(n, group * per_item);
     if (!commutes) return {group, per_item, tiles};
 
@@ -132,7 +135,10 @@ void reduce_rows(job& work, const any_view& in, const typed_buffer& out, const s
     const std::size_t rows = out.size(), n = in.size() / std::max<std::size_t>(rows, 1);
     if (n == 0 && init) return work.fill(out, init->bytes);
 
-    const row_cut cut = cut_rows(work, out.type, rows, n, op.commutes());
+    const bool has_runs =
+        op.commutes() && out.type->size <= sizeof(std::uint64_t) && (rows == 1 || n % sizeof(uint4) == 0);
+    const int run = has_runs ? run_length(in) : 1;
+    const row_cut cut = cut_rows(work, out.type, rows, n, op.commutes(), run);
     const typed_buffer partials = cut.parts == 1 ? out.flat() : work.scratch(out.type, rows * cut.parts);
     const any_view elements = converted(in, out.type);
     const given_t<reduction_pass> pass{op, walked_view(elements, {rows, n}), wide(n), wide(cut.parts), init, partials};
@@ -140,7 +146,7 @@ void reduce_rows(job& work, const any_view& in, const typed_buffer& out, const s
     if (!work.strategy().uses_tiles(out.type))
         work.launch(site, reduce_blocks, blocking_for(work, out.type), pass);
     else if (op.commutes())
-        work.launch(site, reduce_strided, cut.group, cut.per_item, pass, in.source().misalignment());
+        work.launch(site, reduce_strided, cut.group, cut.per_item, run > 1, pass, in.source().misalignment());
     else
         work.launch(site, reduce_tiles, cut.group, cut.per_item, pass);
     if (cut.parts > 1) reduce_rows(work, view_of(partials), out, init, op);

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 namespace quoth::detail::algorithms {
 namespace {
 
@@ -88,6 +90,55 @@ void reduce_columns(job& work, const any_view& in, const typed_buffer& out, std:
     if (parts > 1) reduce_columns(work, view_of(partials), out, parts, inner, init, op);
 }
 
+/// For an operator that commutes. A group takes `across` columns of one part of the length, and its items take the rows
+/// in turn. The range is (outer, parts, strips of columns).
+void reduce_columns_together(const _3D& r, int across, int members, int batch, const operation& op, const reader& in,
+                             const position& n, const position& columns, const position& part_length,
+                             const any_val& init, const any_array& out) {
+    r.require_local_size(1, 1, across * members);
+    const val<int> item = r.local_id(2), member = item >> std::countr_zero(static_cast<unsigned>(across));
+    const position outer = r.group_id<std::int64_t>(0), part = r.group_id<std::int64_t>(1), begin = part * part_length;
+    const position column = r.group_id<std::int64_t>(2) * across + (item & (across - 1)),
+                   count = min(part_length, n - begin);
+    const any_local_array totals(out.type(), across * members);
+    if_((column < columns) & (member < count), [&] {
+        const auto element = [&](const position& i) {
+            const position row = begin + member + i * members;
+            return in.at({(outer * n + row) * columns + column, {outer, row, column}});
+        };
+        totals[item] = reduce_in_order(element, (count - member + (members - 1)) / members, batch, op);
+    });
+    for (auto round : loop(std::countr_zero(static_cast<unsigned>(members)))) {
+        const val<int> half = members >> (round + 1);
+        barrier();
+        if_((column < columns) & (member < half) & (member + half < count),
+            [&] { totals[item] = op(totals[item], totals[item + half * across]); });
+    }
+    if_((column < columns) & (member == 0), [&] {
+        out[(outer * r.num_groups(1) + part) * columns + column] =
+            after_any(r.num_groups(1) == 1, init, totals[item], op);
+    });
+}
+
+void reduce_few_columns(job& work, const any_view& in, const typed_buffer& out, std::size_t length, std::size_t inner,
+                        const typed_value& init, const operation& op) {
+    // An item of the last pass takes up to the first of these, and one of any other at least the second.
+    constexpr std::size_t longest_last = 32, shortest_part = 16;
+    const int group = group_within(work.device(), 256, out.type->size);
+    const int across = std::min({static_cast<int>(std::bit_ceil(std::min<std::size_t>(inner, 32))), group}),
+              members = group / across;
+    const std::size_t outer = out.size() / inner, strips = divide_up(inner, across), rows = divide_up(length, members);
+    const std::size_t wanted =
+        rows <= longest_last ? 1 : std::min(divide_up(16 * work.device().cores, outer * strips), rows / shortest_part);
+    const std::size_t part_length = divide_up(rows, wanted) * static_cast<std::size_t>(members),
+                      parts = divide_up(length, part_length);
+    const typed_buffer partials = parts == 1 ? out : work.scratch(out.type, out.size() * parts);
+    work.launch({"reduce_columns", _3D(outer, parts, strips * static_cast<std::size_t>(group))},
+                reduce_columns_together, across, members, fitting(out.type, 64, 8), op, {in, {outer, length, inner}},
+                wide(length), wide(inner), wide(part_length), init, partials);
+    if (parts > 1) reduce_few_columns(work, view_of(partials), out, parts, inner, init, op);
+}
+
 }  // namespace
 
 void reduce_middle(job& work, const any_view& in, const typed_buffer& out, std::size_t length, std::size_t inner,
@@ -99,6 +150,9 @@ void reduce_middle(job& work, const any_view& in, const typed_buffer& out, std::
         reduce_rows(work, in, out, init, op);
     else if (along_rows && work.strategy().cooperates && out.type->size <= largest_staged_element)
         reduce_short_rows(work, converted(in, out.type), out.flat(), length, init, op);
+    else if (work.strategy().uses_tiles(out.type) && op.commutes() && length >= 64 &&
+             out.size() < 2048 * work.device().cores)
+        reduce_few_columns(work, converted(in, out.type), out.flat(), length, inner, init, op);
     else
         reduce_columns(work, converted(in, out.type), out.flat(), length, inner, init, op);
 }

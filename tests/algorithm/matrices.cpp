@@ -117,7 +117,7 @@ TEST_CASE("a subgroup multiplies small matrices, with its factors cut to TF32") 
 TEST_CASE("permute agrees with a plain loop for every order of the axes" * doctest::test_suite("races")) {
     std::vector<std::array<std::size_t, 3>> boxes{{2, 0, 3}, {2, 9, 33}};
     if (!under_oclgrind())
-        boxes.insert(boxes.end(), {{1, 1, 1}, {1, 65, 127}, {64, 1, 128}, {17, 33, 70}, {300, 200, 3}});
+        boxes.insert(boxes.end(), {{1, 1, 1}, {1, 65, 127}, {64, 1, 128}, {17, 33, 70}, {300, 200, 3}, {2, 5, 1100}});
     for_each_shape([&](const provider& p) {
         for (const auto& box : boxes) {
             const ints host = counting(box[0] * box[1] * box[2]);

@@ -134,3 +134,25 @@ TEST_CASE("shapes that disagree, and outputs that overlap, are refused with noth
                      "zipped: one input is 4 and another is 3"));
     CHECK(four.to_host() == ints(4, 7));
 }
+
+TEST_CASE("small elements are read in runs, wherever they start and end" * doctest::test_suite("races")) {
+    for_each_shape([](const provider& p) {
+        const std::size_t n = under_oclgrind() ? 2100 : 70'003;
+        const ints host = noise(n + 16, -128, 127);
+        for (const std::ptrdiff_t first : {1, 16}) {
+            const auto bytes = p.alloc<std::int8_t>(host.size()), in = bytes.slice(first, n),
+                       out = p.alloc<std::int8_t>(n);
+            copy(p.upload(host), bytes);
+            ints wanted(host.begin() + first, host.begin() + first + static_cast<std::ptrdiff_t>(n));
+            CHECK(reduce(in, 0) == std::reduce(wanted.begin(), wanted.end()));
+            CHECK(max_element(in) == std::ranges::max_element(wanted) - wanted.begin());
+            const auto halves = p.alloc<half>(n);
+            copy(in, halves);
+            copy(halves, out);
+            CHECK(std::ranges::equal(out.to_host(), wanted));
+            sort(out, std::greater<>{});
+            std::ranges::sort(wanted, std::greater<>{});
+            CHECK(std::ranges::equal(out.to_host(), wanted));
+        }
+    });
+}

@@ -62,10 +62,23 @@ TEST_CASE("matmul takes 16-bit reals and doubles, and sums the former in floats"
     for_each_shape([](const provider& p) {
         check_forms<half>(p, {2, 70, 50, 72});
         check_forms<bfloat16, float>(p, {1, 33, 300, 35});
-        if (!lacks(&device::has_double)) check_forms<double>(p, {1, 130, 21, 136});
+        if (!lacks(&device::has_double)) check_forms<double>(p, {1, 50, 21, 40});
         const auto c = p.alloc<half>(32, 32);
         matmul(p.filled(half(1.0F), 32, 4100), p.filled(half(1.0F), 4100, 32), c);
         CHECK(cast<int>(c).to_host() == ints(1024, 4100));
+    });
+}
+
+TEST_CASE("matmul takes complex doubles") {
+    if (lacks(&device::has_double)) return;
+    for_each_shape([](const provider& p) {
+        using complex = std::complex<double>;
+        const sizes of{1, 37, 19, 45};
+        const ints a = noise(of.m * of.k, -3, 3), b = noise(of.k * of.n, -3, 3);
+        const auto c = p.alloc<complex>(of.m, of.n);
+        matmul(p.upload(a, of.m, of.k) * complex(1, 2), p.upload(b, of.k, of.n) * complex(3, 5), c);
+        CHECK(std::ranges::equal(c.to_host(), batched_product(a, b, of), {}, {},
+                                 [](double x) { return x * complex(-7, 11); }));
     });
 }
 

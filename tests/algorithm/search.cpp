@@ -23,6 +23,17 @@ TEST_CASE("the bounds agree with the standard library's" * doctest::test_suite("
     });
 }
 
+TEST_CASE("many values are found in a large table") {
+    for_each_shape([](const provider& p) {
+        for (const int n : {32'769, 65'536, 262'143}) {
+            const auto out = p.alloc<int>(3 * n + 5);
+            lower_bound(mapped([](auto i) { return i * 3 + 2; }, iota<int>(p, n)), iota<int>(p, out.size()), out);
+            CHECK(std::ranges::equal(out.to_host(), counting(out.size()), {}, {},
+                                     [&](int x) { return std::min(x / 3, n); }));
+        }
+    });
+}
+
 TEST_CASE("a search of what is not sorted stays within it" * doctest::test_suite("races")) {
     for_each_shape([](const provider& p) {
         const auto mixed = p.upload(noise(1001, 0, 900)), out = p.alloc<int>(1001);

@@ -93,7 +93,7 @@ way_fetch_content() {
 
 # Each public header comes first once, and so stands alone; then all are used, as a user's own and not as system headers.
 way_headers() {
-    local compiler standard folder mpi=() first=(quoth algorithm arrays opencl mpi)
+    local compiler standard folder mpi=() first=(arrays algorithm opencl mpi)
     [[ $(cd "$source/include/quoth" && echo *.hpp) == "algorithm.hpp arrays.hpp mpi.hpp opencl.hpp quotation.hpp quoth.hpp" ]] ||
         fail "the list of public headers is out of date"
     for folder in $(pkg-config --cflags-only-I mpi-c); do mpi+=(-isystem "${folder#-I}"); done

@@ -4,7 +4,7 @@
 //
 // Method: an item halves the ranges of several values in step, with no branches, so that their reads overlap.
 //
-// Scratch: none.
+// Scratch: for many values in a large table, samples of it in layers: at most a third of its size.
 #pragma once
 
 #include <quoth/algorithm/views.hpp>

@@ -52,14 +52,13 @@ any_val multiplied_at(const element_index& i, const any_const_array& data, const
     return data[i.along[0] * pitch + i.along[1]] * by[axis.place(i.along[1])];
 }
 
-/// `pass` is over rows of the chirp's length.
-void convolve_rows(const _1D& r, fft_tile cut, const fft_pass& pass, const any_const_array& chirp,
-                   const any_const_array& filter) {
+/// `pass` is the only one of transforms of the chirp's length.
+void convolve_columns(const _1D& r, fft_tile cut, const fft_pass& pass, const any_const_array& chirp,
+                      const any_const_array& filter) {
     group_transform own(r, cut, chirp.type(), pass.form);
     const fft_spots inputs = own.inputs(), outputs = own.outputs();
-    const position index = group_of(r) * cut.columns + inputs[0].column, row = min(index, pass.columns - 1);
     const val<int> length = chirp.size();
-    const fft_pass::column place{row, 0, row * length, row * length, zero_of(pass.real()), index < pass.columns};
+    const fft_pass::column place = pass.column_at(group_of(r) * cut.columns + inputs[0].column, length);
     points x, filtered;
     for (const fft_spot& each : inputs) {
         const auto chirped = [&] {
@@ -70,8 +69,7 @@ void convolve_rows(const _1D& r, fft_tile cut, const fft_pass& pass, const any_c
     const points spectrum = own.run(x);
     for (std::size_t i = 0; i < spectrum.size(); ++i)
         filtered.push_back((spectrum[i] * point::of(filter[outputs[i].place])).conjugate());
-    const points y =
-        own.run(own.last_radix() == step_radices(cut.length).front() ? filtered : own.trade(outputs, filtered, inputs));
+    const points y = own.run(own.last_radix() == own.first_radix() ? filtered : own.trade(outputs, filtered, inputs));
     for (std::size_t i = 0; i < y.size(); ++i)
         if_(place.exists & outputs[i].is_own & (outputs[i].place < length),
             [&] { pass.store(place, outputs[i].place, y[i].conjugate() * point::of(chirp[outputs[i].place])); });
@@ -86,32 +84,32 @@ std::size_t padded_length(std::size_t least) {
 }  // namespace
 
 void fft_by_chirp(job& work, const any_view& in, const typed_buffer& out, const fft_axis& axis,
-                  const fft_scales& scales) {
+                  const fft_extras& extras) {
     const ir::type_ref complex = out.type;
-    const std::size_t padded = padded_length(2 * axis.length - 1), outer = out.size() / (axis.length * axis.inner);
+    const std::size_t padded = padded_length(2 * axis.length - 1), outer = in.size() / (axis.length * axis.inner);
     const typed_buffer chirp = work.scratch(complex, axis.length), filter = work.scratch(complex, padded);
     copy_elements(
-        work, computed(complex, chirp.shape(), chirp_at, complex, wide(axis.length), scales.conjugates_input ? -1 : 1),
+        work, computed(complex, chirp.shape(), chirp_at, complex, wide(axis.length), extras.conjugates_input ? -1 : 1),
         chirp);
     fft_in_passes(work, computed(complex, filter.shape(), filter_at, chirp, wide(padded)), filter, {padded, 1},
-                  {false, false, scales.factor / static_cast<double>(padded)});
+                  {false, false, extras.factor / static_cast<double>(padded)});
 
-    const fft_scales plain{false, false, 1};
-    if (const auto cut = fft_tile_for(work, complex, padded, true);
-        work.strategy().cooperates && axis.inner == 1 && cut) {
-        const pass_arguments rows(in, out, axis, axis.length, 1, plain);
-        return cut->launch(work, "fft_by_chirp", outer, convolve_rows, rows.given, chirp, filter);
+    const fft_extras plain{false, false, 1};
+    if (const auto cut = fft_tile_for(work, complex, padded, axis.inner == 1); work.strategy().cooperates && cut) {
+        const pass_arguments whole(in, out, axis, axis.length, 1, {false, false, 1, extras.kept});
+        return cut->launch(work, "fft_by_chirp", whole.columns, convolve_columns, whole.given, chirp, filter);
     }
-    const shape given{2, {outer, axis.length * axis.inner}}, longer{2, {outer, padded * axis.inner}};
+    const shape longer{2, {outer, padded * axis.inner}};
     const given_t<side_by_side> layout{axis.inner > 1, longer.extents[1] <= UINT32_MAX, wide(axis.inner)};
     const typed_buffer data = work.scratch(complex, longer.size());
     const std::int64_t pitch = wide(longer.extents[1]);
-    fft_in_passes(work,
-                  computed(complex, longer, chirped_at, walked_view(in, {outer, given.extents[1]}), chirp, layout),
-                  data, {padded, axis.inner}, plain);
+    fft_in_passes(
+        work, computed(complex, longer, chirped_at, walked_view(in, {outer, axis.length * axis.inner}), chirp, layout),
+        data, {padded, axis.inner}, plain);
     fft_in_passes(work, computed(complex, longer, multiplied_at, data, pitch, filter, layout), data,
                   {padded, axis.inner}, {true, true, 1});
-    copy_elements(work, computed(complex, given, multiplied_at, data, pitch, chirp, layout), out);
+    copy_elements(work, computed(complex, {2, {outer, out.size() / outer}}, multiplied_at, data, pitch, chirp, layout),
+                  out);
 }
 
 }  // namespace quoth::detail::algorithms

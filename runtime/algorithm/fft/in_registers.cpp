@@ -3,7 +3,6 @@
 #include "runtime/algorithm/steps/elements.hpp"
 
 #include <bit>
-#include <deque>
 
 namespace quoth::detail::algorithms {
 namespace {
@@ -15,10 +14,6 @@ constexpr std::size_t least_bytes_across = 32, good_bytes_across = 64;
 /// A gap after each 16 points, and an odd pitch, keep the items in different banks.
 bool has_gaps(int length) { return length % 16 == 0; }
 int pitch_of(int length) { return (length + (has_gaps(length) ? length / 16 : 0)) | 1; }
-int slots_in_round(const fft_tile& cut) {
-    const int all = cut.columns * pitch_of(cut.length);
-    return cut.rounds == 4 ? (all + 1) / 2 : all;
-}
 
 int team_for(int length, int most_points) {
     int team = 1;
@@ -75,35 +70,33 @@ void fft_in_registers(const _1D& r, fft_tile cut, const fft_pass& pass) {
 std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std::size_t length, bool of_rows) {
     const gpu_tuning& tuned = work.strategy().gpu;
     const std::size_t bytes = complex->size, column_bytes = length * bytes;
-    // Few columns are slow enough by themselves, without more rounds.
-    const auto most_bytes =
-        static_cast<std::size_t>(of_rows ? tuned.fft_most_bytes : std::min(tuned.fft_most_bytes, 2 * tuned.fft_bytes));
-    const std::size_t fewest = of_rows ? 1 : least_bytes_across / bytes;
+    const auto usual_bytes = static_cast<std::size_t>(tuned.fft_bytes),
+               most_bytes = static_cast<std::size_t>(tuned.fft_most_bytes);
+    const std::size_t fewest = of_rows ? 1 : std::min(least_bytes_across / bytes, work.device().max_group_size);
     if (fewest * column_bytes > most_bytes) return std::nullopt;
-    fft_tile cut{.length = static_cast<int>(length), .team = team_for(static_cast<int>(length), usual_points)};
-    const int largest_radix_here = step_radices(cut.length).front();
-    const std::size_t item_bytes =
-        bytes * static_cast<std::size_t>(largest_radix_here > usual_points ? 2 * largest_radix_here : usual_points);
-    const std::size_t largest_group =
-        std::min(work.device().max_group_size,
-                 std::max<std::size_t>(static_cast<std::size_t>(tuned.fft_most_bytes) / item_bytes, 64));
 
-    std::size_t columns = std::min(static_cast<std::size_t>(tuned.fft_bytes) / column_bytes,
-                                   static_cast<std::size_t>(usual_group / cut.team));
+    fft_tile cut{.length = static_cast<int>(length)};
+    // With more than the usual bytes, each item holds more, so that two groups still share a core's registers.
+    const bool is_long_row = of_rows && column_bytes > usual_bytes && bytes == sizeof(float2);
+    const int held = std::max(is_long_row ? 2 * usual_points : usual_points, step_radices(cut.length).front());
+    cut.team = team_for(cut.length, is_long_row ? held : usual_points);
+    const std::size_t held_words = static_cast<std::size_t>(held) * bytes / sizeof(float);
+    const std::size_t largest_group =
+        std::min<std::size_t>(work.device().max_group_size, held_words <= 64 ? 512 : usual_group);
+
+    std::size_t columns = std::min(usual_bytes / column_bytes, static_cast<std::size_t>(usual_group / cut.team));
     columns =
         of_rows ? std::max<std::size_t>(columns, 1) : std::bit_floor(std::max(columns, good_bytes_across / bytes));
-    for (; columns >= std::min(fewest, largest_group); columns /= 2)
-        for (const int rounds : {1, 2, 4}) {
-            cut.columns = static_cast<int>(columns);
-            cut.rounds = rounds;
-            const std::size_t local_bytes =
-                static_cast<std::size_t>(slots_in_round(cut)) * (rounds == 1 ? bytes : bytes / 2);
-            if (columns * column_bytes > most_bytes || static_cast<std::size_t>(cut.group()) > largest_group ||
-                local_bytes > local_room(work.device()))
-                continue;
-            cut.registers = item_bytes <= 128 && cut.group() <= usual_group ? tuned.fft_registers : 0;
-            return cut;
-        }
+    for (; columns >= fewest; columns /= 2) {
+        cut.columns = static_cast<int>(columns);
+        const std::size_t all_bytes = columns * static_cast<std::size_t>(pitch_of(cut.length)) * bytes;
+        cut.rounds = all_bytes <= local_room(work.device()) ? 1 : 2;
+        if (columns * column_bytes > most_bytes || all_bytes > 2 * local_room(work.device()) ||
+            static_cast<std::size_t>(cut.group()) > largest_group)
+            continue;
+        cut.registers = cut.group() > usual_group || held_words > 64 ? 0 : held_words > 32 ? 128 : tuned.fft_registers;
+        return cut;
+    }
     return std::nullopt;
 }
 
@@ -179,28 +172,16 @@ val<int> group_transform::slot_of(const fft_spot& spot) const {
 
 std::vector<any_val> group_transform::trade_values(const fft_spots& from, callback<any_val(std::size_t)> value,
                                                    const fft_spots& to) {
-    const int room = slots_in_round(cut_), halves = cut_.rounds == 4 ? 2 : 1;
-    std::deque<any_var> got;
-    for (int half = 0; half < halves; ++half) {
-        if (traded_)
-            barrier();
-        else
-            traded_.emplace(cut_.rounds == 1 ? complex_ : complex_->part(0), room);
-        const auto is_now = [&](const val<int>& slot) {
-            return halves == 1 ? val<bool>(true) : half == 0 ? slot < room : slot >= room;
-        };
-        for (std::size_t i = 0; i < from.size(); ++i) {
-            const val<int> slot = slot_of(from[i]);
-            if_(from[i].is_own & is_now(slot), [&] { (*traded_)[slot - half * room] = value(i); });
-        }
+    if (traded_)
         barrier();
-        for (std::size_t i = 0; i < to.size(); ++i) {
-            if (half == 0) got.emplace_back(traded_->type());
-            const val<int> slot = slot_of(to[i]);
-            if_(is_now(slot), [&] { got[i] = (*traded_)[slot - half * room]; });
-        }
-    }
-    return {got.begin(), got.end()};
+    else
+        traded_.emplace(cut_.rounds == 1 ? complex_ : complex_->part(0), cut_.columns * pitch_of(cut_.length));
+    for (std::size_t i = 0; i < from.size(); ++i) if_(from[i].is_own, [&] { (*traded_)[slot_of(from[i])] = value(i); });
+    barrier();
+    std::vector<any_val> got;
+    got.reserve(to.size());
+    for (const fft_spot& each : to) got.push_back((*traded_)[slot_of(each)]);
+    return got;
 }
 
 points group_transform::trade(const fft_spots& from, const points& x, const fft_spots& to) {

@@ -8,7 +8,7 @@ namespace quoth::detail::algorithms {
 
 struct fft_tile {
     int length, team, columns;
-    /// In which points are traded: 1; 2, a part at a time; or 4, a part of half of them at a time.
+    /// In which points are traded: 1, or 2 for a part at a time.
     int rounds;
     int registers;
 
@@ -42,6 +42,7 @@ public:
     [[nodiscard]] fft_spots in_order() const;
     /// How many of the outputs in a row come from one butterfly, and lie evenly through the column.
     [[nodiscard]] int last_radix() const { return radices_.back(); }
+    [[nodiscard]] int first_radix() const { return radices_.front(); }
     [[nodiscard]] bool trades() const { return radices_.size() > 1; }
 
     /// `phase` is that of the outputs' column, after the first pass. It is that of the inputs' too.

@@ -10,14 +10,14 @@ namespace quoth::detail::algorithms {
 fft_axis axis_within(const shape& extents, std::size_t axis);
 
 // `in` has the type of `out`, and may be exactly it.
-/// Of any length. An inverse divides by it.
+/// Of any length. An inverse divides by it. An `out` with a shorter axis gets the first points.
 void fft_along(job& work, direction way, const any_view& in, const typed_buffer& out, const fft_axis& axis);
 /// Of a smooth length from 2.
 void fft_in_passes(job& work, const any_view& in, const typed_buffer& out, const fft_axis& axis,
-                   const fft_scales& scales);
+                   const fft_extras& extras);
 /// Of any length from 2.
 void fft_by_chirp(job& work, const any_view& in, const typed_buffer& out, const fft_axis& axis,
-                  const fft_scales& scales);
+                  const fft_extras& extras);
 
 // Between a real signal, whose axis is given, and the first `length / 2 + 1` points of its transform. They have one
 // precision, and do not overlap.

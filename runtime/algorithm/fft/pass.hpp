@@ -10,12 +10,13 @@ namespace quoth::detail::algorithms {
 struct pass_form {
     bool reads_rows, writes_rows;  ///< A column's points lie side by side.
     bool is_first;
+    bool is_cut;     ///< It writes only the first points of each transform.
     bool is_narrow;  ///< Positions fit 32 bits.
 };
 
 /// Inside a kernel, a pass's arguments. An inverse transform is the conjugate of the transform of the conjugate.
 struct fft_pass {
-    using parts = bundle<pass_form, reader, any_array, position, position, position, position, any_val>;
+    using parts = bundle<pass_form, reader, any_array, position, position, position, position, position, any_val>;
 
     pass_form form;
     reader in;  ///< Walked by whole transforms, with all that lie side by side.
@@ -23,6 +24,7 @@ struct fft_pass {
     position columns;
     position read_apart, written_apart;  ///< Of a column's points.
     position inner;                      ///< The transforms that lie side by side.
+    position kept;                       ///< Of those together, if it is cut.
     any_val scales;                      ///< Of the imaginary part on the way in, and of both parts on the way out.
 
     /// Those past the last repeat it.
@@ -34,7 +36,7 @@ struct fft_pass {
     };
 
     [[nodiscard]] ir::type_ref real() const { return out.type()->part(0); }
-    [[nodiscard]] column column_at(const position& index, int radix) const;
+    [[nodiscard]] column column_at(const position& index, const position& radix) const;
     [[nodiscard]] point load(const column& of, const val<int>& place) const;
     void store(const column& of, const val<int>& place, const point& z) const;
 };
@@ -44,17 +46,18 @@ struct fft_axis {
     std::size_t length, inner;
 };
 
-/// Of a pass, or a whole transform.
-struct fft_scales {
+/// What a pass, or a whole transform, does besides.
+struct fft_extras {
     bool conjugates_input, conjugates_output;
     double factor;
+    std::size_t kept = 0;  ///< If not 0, the output has only this many points along the axis.
 };
 
 /// The host's side of an `fft_pass`, whose arguments refer to it.
 class pass_arguments {
 public:
     pass_arguments(const any_view& in, const typed_buffer& out, const fft_axis& axis, std::size_t radix,
-                   std::size_t span, const fft_scales& scales);
+                   std::size_t span, const fft_extras& extras);
     pass_arguments(const pass_arguments&) = delete;
     pass_arguments& operator=(const pass_arguments&) = delete;
     ~pass_arguments() = default;

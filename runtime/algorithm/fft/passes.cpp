@@ -29,7 +29,7 @@ fft_axis axis_within(const shape& extents, std::size_t axis) {
 }
 
 void fft_in_passes(job& work, const any_view& in, const typed_buffer& out, const fft_axis& axis,
-                   const fft_scales& scales) {
+                   const fft_extras& extras) {
     const std::vector<std::size_t> radices = pass_radices(work, out.type, axis);
     std::optional<typed_buffer> current, spare;
     std::size_t span = 1;
@@ -37,12 +37,12 @@ void fft_in_passes(job& work, const any_view& in, const typed_buffer& out, const
         const std::size_t left = radices.size() - pass, radix = radices[pass];
         const bool first = pass == 0, last = left == 1;
         // The last pass writes just where it reads, so it can work in place. The first may be reading `out`.
-        const bool into_out = last || (left == 2 && !first);
-        if (!into_out && !spare) spare = work.scratch(out.type, out.size());
+        const bool into_out = last || (left == 2 && !first && extras.kept == 0);
+        if (!into_out && !spare) spare = work.scratch(out.type, in.size());
         const typed_buffer target = into_out ? out : *spare;
-        const pass_arguments arguments(
-            current ? view_of(*current) : in, target, axis, radix, span,
-            {first && scales.conjugates_input, last && scales.conjugates_output, last ? scales.factor : 1});
+        const pass_arguments arguments(current ? view_of(*current) : in, target, axis, radix, span,
+                                       {first && extras.conjugates_input, last && extras.conjugates_output,
+                                        last ? extras.factor : 1, last ? extras.kept : 0});
         if (work.strategy().cooperates)
             launch_pass_in_registers(work, fft_tile_for(work, out.type, radix, arguments.form.reads_rows).value(),
                                      arguments);
@@ -55,8 +55,9 @@ void fft_in_passes(job& work, const any_view& in, const typed_buffer& out, const
 void fft_along(job& work, direction way, const any_view& in, const typed_buffer& out, const fft_axis& axis) {
     if (axis.length == 1) return copy_elements(work, in, out);
     const bool inverts = way == direction::inverse;
-    const fft_scales scales{inverts, inverts, inverts ? 1 / static_cast<double>(axis.length) : 1};
-    (is_smooth(axis.length) ? fft_in_passes : fft_by_chirp)(work, in, out, axis, scales);
+    const std::size_t kept = out.size() < in.size() ? out.size() / (in.size() / axis.length) : 0;
+    const fft_extras extras{inverts, inverts, inverts ? 1 / static_cast<double>(axis.length) : 1, kept};
+    (is_smooth(axis.length) ? fft_in_passes : fft_by_chirp)(work, in, out, axis, extras);
 }
 
 }  // namespace quoth::detail::algorithms

@@ -70,13 +70,13 @@ point root_of_unity(const any_val& half_turns) {
     return {call(builtins::cospi_entry), -call(builtins::sinpi_entry)};
 }
 
-// The powers of two are computed afresh, which bounds the error.
+// The first and the fourth are computed afresh, which bounds the error.
 points powers_of_root(const any_val& half_turns, int highest) {
     points powers;
     for (unsigned i = 1; i <= static_cast<unsigned>(highest); ++i) {
-        const unsigned top = std::bit_floor(i);
-        powers.push_back(i == top ? root_of_unity(half_turns * real_like(half_turns, i))
-                                  : powers[top - 1] * powers[i - top - 1]);
+        const unsigned lower = std::has_single_bit(i) ? i / 2 : std::bit_floor(i);
+        powers.push_back(i == 1 || i == 4 ? root_of_unity(half_turns * real_like(half_turns, i))
+                                          : powers[lower - 1] * powers[i - lower - 1]);
     }
     return powers;
 }

@@ -54,11 +54,6 @@ any_val spectrum_of_pairs_at(const element_index& i, const reader& spectrum, con
 
 // The indices of these are (outer, place, inner).
 
-any_val first_half_at(const element_index& i, const any_const_array& whole, const position& length,
-                      const position& inner) {
-    return whole[(i.along[0] * length + i.along[1]) * inner + i.along[2]];
-}
-
 any_val whole_spectrum_at(const element_index& i, const reader& half, const position& length, const position& inner) {
     const position k = min(i.along[1], length - i.along[1]);
     const point z = point::of(half[(i.along[0] * (length / 2 + 1) + k) * inner + i.along[2]]);
@@ -99,14 +94,7 @@ void transform_real_rows(const _1D& r, fft_tile cut, const fft_pass& pass) {
 void rfft_along(job& work, const any_view& signal, const typed_buffer& spectrum, const fft_axis& axis) {
     const ir::type_ref complex = spectrum.type;
     const std::size_t half = axis.length / 2, outer = signal.size() / (axis.length * axis.inner);
-    if (!goes_by_pairs(axis)) {
-        const typed_buffer whole = work.scratch(complex, signal.size());
-        fft_along(work, direction::forward, converted(signal, complex), whole, axis);
-        return copy_elements(work,
-                             computed(complex, {3, {outer, half + 1, axis.inner}}, first_half_at, whole,
-                                      wide(axis.length), wide(axis.inner)),
-                             spectrum);
-    }
+    if (!goes_by_pairs(axis)) return fft_along(work, direction::forward, converted(signal, complex), spectrum, axis);
     const std::optional<typed_buffer> stored = as_pairs(signal.source().stored(), complex);
     const any_view pairs =
         stored ? view_of(*stored)

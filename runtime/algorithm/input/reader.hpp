@@ -19,6 +19,8 @@ inline position quotient(const position& a, const position& b, bool is_narrow) {
 struct element_index {
     position flat;                ///< Counted through all elements, row-major.
     std::vector<position> along;  ///< In each dimension of the kernel's walk.
+    /// It is the `lane`-th of `run` that are all read together, and whose first is at a multiple of that.
+    int run = 1, lane = 0;
 };
 
 /// Records the reading of one element.
@@ -35,10 +37,15 @@ public:
     [[nodiscard]] any_val at(const element_index& index) const { return {type_, source_(index)}; }
     /// For a walk of one dimension.
     any_val operator[](const position& i) const { return at({i, {i}}); }
+    /// The `lane`-th of a `run` from `first`. A buffer of small elements reads all of a run at once.
+    [[nodiscard]] any_val in_run(const position& first, int run, int lane) const {
+        const position i = first + lane;
+        return at({i, {i}, run, lane});
+    }
     /// For a walk of two: one row, whose first element is at `start`.
     [[nodiscard]] reader row(const position& row, const position& start) const {
         return {type_, [all = source_, row, start](const element_index& i) {
-                    return all({start + i.flat, {row, i.flat}});
+                    return all({start + i.flat, {row, i.flat}, i.run, i.lane});
                 }};
     }
 

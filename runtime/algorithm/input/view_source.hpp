@@ -44,6 +44,8 @@ public:
     [[nodiscard]] virtual std::shared_ptr<provider_state> owner(location) const { return nullptr; }
     /// How many elements past a multiple of 32 its memory starts.
     [[nodiscard]] virtual int misalignment() const { return 0; }
+    /// The bytes of the largest element that it reads in step; 0 for none. It may overstate them.
+    [[nodiscard]] virtual std::size_t widest_read() const { return shape.rank == 0 ? 0 : sizeof(uint4); }
     /// The buffer, if the view is no more than that.
     [[nodiscard]] virtual std::optional<typed_buffer> stored() const { return std::nullopt; }
     /// The buffer, if the view is that with its last two dimensions exchanged.
@@ -82,6 +84,12 @@ struct walked_view {
 
 /// As `view_source::misalignment`.
 inline int misalignment_of(const typed_buffer& memory) { return static_cast<int>(memory.elements.offset % 32); }
+
+/// How many neighbouring elements an item of a GPU should read at once, since one alone would not fill its bus.
+inline int run_length(const any_view& in) {
+    const std::size_t bytes = in.source().widest_read();
+    return bytes == 1 || bytes == 2 ? static_cast<int>(sizeof(uint4) / bytes) : 1;
+}
 
 /// `in`, with its elements converted as C++ converts them.
 any_view converted(const any_view& in, ir::type_ref to);

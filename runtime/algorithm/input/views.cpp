@@ -3,9 +3,23 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+
 namespace quoth::detail {
 namespace algorithms {
 namespace {
+
+/// The driver merges the reads of all lanes into one.
+any_val element_of_run(const any_array& elements, const element_index& i) {
+    const std::size_t bytes = elements.type()->size,
+                      words = static_cast<std::size_t>(i.run) * bytes / sizeof(std::uint32_t);
+    const std::size_t byte = static_cast<std::size_t>(i.lane) * bytes;
+    const position index = (i.flat - i.lane) >> std::countr_zero(static_cast<unsigned>(i.run));
+    const any_val all = elements.as(words == 1 ? ir::uint_type() : ir::vector_type(ir::uint_type(), words))[index];
+    const any_val bits =
+        cast((words == 1 ? all : all.part(byte / 4)) >> static_cast<int>(byte % 4 * 8), ir::integer_type(bytes, false));
+    return elements.type()->is_real() ? bit_cast(bits, elements.type()) : cast(bits, elements.type());
+}
 
 class elements_source final : public view_source {
 public:
@@ -13,18 +27,26 @@ public:
 
     void bind(kernel_call& to, const detail::shape&) const override {
         to.add_constant(source_kind::elements);
+        to.add_constant(reads_runs());
         to.add_array(flat_.elements, type, access::read_in_step);
     }
     element_source receive(symbolic_arguments& from, const detail::shape&) const override {
-        const any_const_array elements(type, from.take());
-        return [elements](const element_index& i) { return elements[i.flat].handle(); };
+        const any_array elements(type, from.take());
+        return [elements, in_runs = reads_runs()](const element_index& i) {
+            const bool fills_word = static_cast<std::size_t>(i.run) * elements.type()->size >= sizeof(std::uint32_t);
+            return in_runs && fills_word ? read_whole(element_of_run(elements, i)) : elements[i.flat].handle();
+        };
     }
     std::shared_ptr<provider_state> owner(location where) const override { return flat_.elements.owner(where); }
     void describe(view_visitor& to) const override { to.elements(flat_); }
     int misalignment() const override { return misalignment_of(flat_); }
+    std::size_t widest_read() const override { return type->size; }
     std::optional<typed_buffer> stored() const override { return flat_; }
 
 private:
+    [[nodiscard]] bool reads_runs() const {
+        return type->is_scalar() && type->size <= 2 && flat_.elements.offset * type->size % sizeof(uint4) == 0;
+    }
     typed_buffer flat_;
 };
 
@@ -41,6 +63,7 @@ public:
         return [this](const element_index& i) { return cast(i.flat, type).handle(); };
     }
     void describe(view_visitor& to) const override { to.iota(); }
+    std::size_t widest_read() const override { return 0; }
     std::shared_ptr<provider_state> owner(location) const override { return owner_; }
 
 private:
@@ -80,6 +103,11 @@ public:
         for (const any_view& each : inputs_) worst = std::max(worst, each.source().misalignment());
         return worst;
     }
+    std::size_t widest_read() const override {
+        std::size_t widest = 0;
+        for (const any_view& each : inputs_) widest = std::max(widest, each.source().widest_read());
+        return widest;
+    }
 
 private:
     any_function f_;
@@ -103,6 +131,7 @@ public:
     }
     std::shared_ptr<provider_state> owner(location where) const override { return in_.source().owner(where); }
     int misalignment() const override { return in_.source().misalignment(); }
+    std::size_t widest_read() const override { return in_.source().widest_read(); }
 
 private:
     any_view in_;

@@ -27,13 +27,13 @@ constexpr gpu_tuning subgroup_tuning{
     .radix_group = 256,               // Not measured.
     .radix_run = 7,                   // Not measured.
     .merge = {16, 92},                // Fills local memory, for the fewest passes.
-    .merge_of_two = {8, 60},          // Smaller tiles, of which more share a core.
-    .segment_sort = {8, 60},          // Likewise.
-    .segment_reduce = {8, 60},        // Likewise.
+    .merge_of_two = {8, 92},          // Twice as many tiles share a core, and hide each other's loads.
+    .segment_sort = {8, 92},          // Likewise.
+    .segment_reduce = {8, 124},       // Each tile waits for its offsets, so the fewer the better.
     .transpose_side = 64,             // Two cache lines each way.
     .transpose_group = 512,           // Eight loads in flight for each item.
     .fft_bytes = 32 << 10,            // A row of 4,096 takes one pass.
-    .fft_most_bytes = 128 << 10,      // Half of a core's registers.
+    .fft_most_bytes = 64 << 10,       // Two groups still share a core.
     .fft_registers = 80,              // Three groups on a core; fewer registers spill.
 };
 

@@ -37,7 +37,7 @@ struct gpu_tuning {
     tile_tuning segment_sort, segment_reduce;
     int transpose_side, transpose_group;
     int fft_bytes;       ///< Of points that a group holds.
-    int fft_most_bytes;  ///< The same where that saves a pass. They then go through local memory in several rounds.
+    int fft_most_bytes;  ///< The same where that saves a pass. They then go through local memory a part at a time.
     int fft_registers;   ///< For floats, as in `tile_tuning`.
 };
 

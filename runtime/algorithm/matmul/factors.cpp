@@ -1,8 +1,6 @@
 #include "runtime/algorithm/matmul/factors.hpp"
 
 #include "runtime/algorithm/input/computed.hpp"
-#include "runtime/algorithm/reduce.hpp"
-#include "runtime/algorithm/transform.hpp"
 
 namespace quoth::detail::algorithms {
 namespace {
@@ -33,12 +31,16 @@ factor broadcast_to(factor own, const shape& extents, const shape& other) {
 
 factor factor_of(const any_view& view, bool is_left) {
     const shape& extents = view.shape();
+    const std::optional<typed_buffer> stored = view.source().stored();
     if (extents.rank == 1) return {view, true, 1, 1, view.size()};
     std::size_t batches = 1;
     for (int back = 3; back <= extents.rank; ++back) batches *= from_back(extents, back);
     const std::optional<typed_buffer> turned = view.source().stored_transposed();
-    return {turned ? view_of(*turned) : view, is_left != turned.has_value(), batches,
-            from_back(extents, is_left ? 2 : 1), from_back(extents, is_left ? 1 : 2)};
+    return {turned   ? view_of(*turned)
+            : stored ? view_of(*stored)
+                     : view,
+            is_left != turned.has_value(), batches, from_back(extents, is_left ? 2 : 1),
+            from_back(extents, is_left ? 1 : 2)};
 }
 
 }  // namespace
@@ -83,22 +85,6 @@ product product_of(const any_view& a, const any_view& b) {
     // Matrices that are all multiplied by one are the rows of a taller one.
     if (right.batches == 1 && left.inner_is_last) left.outer_size *= std::exchange(left.batches, 1);
     return {left, right, std::max(left.batches, right.batches)};
-}
-
-void with_stretches(job& work, const typed_buffer& c, ir::type_ref sum, std::size_t k, int step, std::size_t wanted,
-                    callback<void(const typed_buffer&, const stretches&)> method) {
-    // A shorter stretch would not pay for the sum of the partial results.
-    constexpr std::size_t shortest = 128;
-    const std::size_t parts = std::clamp<std::size_t>(wanted, 1, divide_up(k, shortest));
-    const std::size_t length = divide_up(divide_up(k, parts), step) * static_cast<std::size_t>(step),
-                      count = divide_up(k, length);
-    if (count == 1) return method(c, {count, length});
-    const typed_buffer partials = work.scratch(sum, count * c.size()),
-                       total = sum == c.type ? c : work.scratch(sum, c.size());
-    method(partials, {count, length});
-    const std::string zero(sum->size, 0);
-    reduce_middle(work, view_of(partials), total, count, c.size(), {zero.data(), sum}, operation::plus());
-    if (sum != c.type) copy_elements(work, view_of(total), c);
 }
 
 }  // namespace quoth::detail::algorithms

@@ -59,14 +59,4 @@ std::optional<shape> product_shape(const shape& a, const shape& b);
 /// Of views whose shapes agree.
 product product_of(const any_view& a, const any_view& b);
 
-/// How the inner dimension is shared out, so that a result with few tiles still fills the device.
-struct stretches {
-    std::size_t count, length;
-};
-
-/// Calls `method` to write one result after another, one for each stretch, and adds those up in `sum`s. A stretch's
-/// length is a multiple of `step`. The device wants `wanted` times the tiles that the result has.
-void with_stretches(job& work, const typed_buffer& c, ir::type_ref sum, std::size_t k, int step, std::size_t wanted,
-                    callback<void(const typed_buffer&, const stretches&)> method);
-
 }  // namespace quoth::detail::algorithms

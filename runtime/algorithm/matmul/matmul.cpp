@@ -50,13 +50,15 @@ void multiply_matrices(job& work, const product& given, const typed_buffer& c,
                        const std::optional<operation>& multiply_add) {
     const product_sizes sizes = given.sizes();
     if (c.size() == 0 || sizes.k == 0) return work.fill(c, nullptr);
-    if (can_multiply_packed(work, given, c.type)) return work.fit([&] { matmul_packed(work, given, c.flat()); });
+    const bool is_thin = !multiply_add && (std::min(sizes.m, sizes.n) == 1 || sizes.m * sizes.n <= largest_tiny_result);
+    if (!is_thin && can_multiply_on_units(work, given, c.type))
+        return work.fit([&] { matmul_on_units(work, given, c.flat()); });
     with_wide_sums(work, {c, std::nullopt, operation::plus()}, [&](const accumulation& sums) {
         const typed_buffer out = sums.out.flat();
         const product of{given.a.as(out.type), given.b.as(out.type), given.batches};
-        if (!multiply_add && (std::min(sizes.m, sizes.n) == 1 || sizes.m * sizes.n <= largest_tiny_result))
+        if (is_thin)
             sum_terms(work, of, out);
-        else if (out.type == type_of<float>() && can_multiply_by_subgroups(work, sizes))
+        else if (out.type == type_of<float>() && pays_to_multiply_by_subgroups(work, of))
             matmul_by_subgroups(work, of, out);
         else if (can_multiply_by_strips(work, out.type))
             matmul_by_strips(work, of, out);

@@ -1,7 +1,7 @@
 // The ways to multiply matrices. All but the first take sizes that are not 0, and a flat result.
 #pragma once
 
-#include "runtime/algorithm/matmul/factors.hpp"
+#include "runtime/algorithm/matmul/sharing.hpp"
 
 namespace quoth::detail::algorithms {
 
@@ -16,15 +16,16 @@ any_val add_product_to(const any_val& sum, const any_val& a, const any_val& b,
 
 // These take factors of the result's type.
 void matmul_by_tiles(job& work, const product& of, const typed_buffer& c, const std::optional<operation>& multiply_add);
+double cycles_by_tiles(const job& work, const product_sizes& sizes, ir::type_ref element);
 /// For a CPU.
 bool can_multiply_by_strips(const job& work, ir::type_ref element);
 void matmul_by_strips(job& work, const product& of, const typed_buffer& c);
 /// For floats, on matrix units.
-bool can_multiply_by_subgroups(const job& work, const product_sizes& sizes);
+bool pays_to_multiply_by_subgroups(const job& work, const product& of);
 void matmul_by_subgroups(job& work, const product& of, const typed_buffer& c);
 
-/// For 16-bit reals and doubles, on matrix units.
-bool can_multiply_packed(const job& work, const product& of, ir::type_ref result);
-void matmul_packed(job& work, const product& of, const typed_buffer& c);
+/// For 16-bit reals, and real or complex doubles, on matrix units.
+bool can_multiply_on_units(const job& work, const product& of, ir::type_ref result);
+void matmul_on_units(job& work, const product& of, const typed_buffer& c);
 
 }  // namespace quoth::detail::algorithms

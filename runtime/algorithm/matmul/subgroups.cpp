@@ -244,6 +244,16 @@ void pad_rows(const _2D& r, const reader& in, const position& cols, const array<
     out[r] = cond(col < cols, element, 0.0F);
 }
 
+/// The factor's own memory, if its rows are whole, aligned quads.
+std::optional<typed_buffer> stored_in_quads(const factor& in) {
+    const std::optional<typed_buffer> stored = in.elements.source().stored();
+    return stored && in.cols() % quad == 0 && stored->elements.offset % quad == 0 ? stored : std::nullopt;
+}
+
+stretches subgroup_stretches(const job& work, const product_sizes& sizes) {
+    return stretches_for(work.device(), sizes, {tile_side, tile_side, tile_slab, 2, 122}, sizeof(float));
+}
+
 /// `in`, with each row padded by zeros to whole, aligned quads.
 given_t<padded_factor> in_quads(job& work, const factor& in) {
     const std::size_t rows = in.batches * in.rows(), cols = in.cols(), padded = divide_up(cols, quad) * quad;
@@ -252,8 +262,7 @@ given_t<padded_factor> in_quads(job& work, const factor& in) {
                                       static_cast<int>(in.inner_size),
                                       wide(in.batches > 1 ? in.rows() * padded / quad : 0)};
     };
-    const std::optional<typed_buffer> stored = in.elements.source().stored();
-    if (stored && cols == padded && stored->elements.offset % quad == 0)
+    if (const std::optional<typed_buffer> stored = stored_in_quads(in))
         return as_factor(buffer<const float>(stored->elements));
     const buffer<float> copy = work.scratch<float>(rows * padded);
     work.launch({"pad_rows", _2D(rows, padded)}, pad_rows, walked_view(in.elements, {rows, cols}), wide(cols),
@@ -263,23 +272,31 @@ given_t<padded_factor> in_quads(job& work, const factor& in) {
 
 }  // namespace
 
-bool can_multiply_by_subgroups(const job& work, const product_sizes& sizes) {
+bool pays_to_multiply_by_subgroups(const job& work, const product& of) {
     // The kernel counts in `int`s.
     constexpr std::size_t longest = std::size_t{1} << 30;
-    const int group = tile_subgroups * work.device().subgroup_size;
-    return work.strategy().multiplies_by_subgroups && group_within(work.device(), group, 0) == group &&
-           std::min(sizes.m, sizes.n) > quarter_side && std::max({sizes.batches, sizes.m, sizes.k, sizes.n}) < longest;
+    const device& on = work.device();
+    const product_sizes sizes = of.sizes();
+    const int group = tile_subgroups * on.subgroup_size;
+    if (!work.strategy().multiplies_by_subgroups || group_within(on, group, 0) != group ||
+        std::max({sizes.batches, sizes.m, sizes.k, sizes.n}) >= longest)
+        return false;
+    // A device that is only planned for as if it had matrix units takes this way in order to test it.
+    if (!on.has_tensor_cores) return std::min(sizes.m, sizes.n) > quarter_side;
+    double cycles = subgroup_stretches(work, sizes).cycles;
+    for (const factor& each : {of.a, of.b})
+        cycles += (stored_in_quads(each) ? 1 : 3) * cycles_to_move(on, sizeof(float) * each.elements.size());
+    return cycles < cycles_by_tiles(work, sizes, type_of<float>());
 }
 
 void matmul_by_subgroups(job& work, const product& of, const typed_buffer& c) {
-    constexpr std::size_t groups_per_core = 2;
     const product_sizes sizes = of.sizes();
     const device& on = work.device();
     const std::size_t down = divide_up(sizes.m, tile_side), across = divide_up(sizes.n, tile_side);
     const given_t<padded_factor> a = in_quads(work, of.a), b = in_quads(work, of.b);
     const given_t<factor_verdict> verdict = survey_factors(work, std::get<0>(a), std::get<0>(b));
-    const std::size_t wanted = groups_per_core * on.cores / (sizes.batches * down * across);
-    with_stretches(work, c, c.type, sizes.k, tile_slab, wanted, [&](const typed_buffer& out, const stretches& inner) {
+    const stretches inner = subgroup_stretches(work, sizes);
+    with_stretches(work, c, c.type, inner, [&](const typed_buffer& out) {
         const _3D items(inner.count * sizes.batches, down,
                         across * static_cast<std::size_t>(tile_subgroups * on.subgroup_size));
         for (const bool splits : {true, false})

@@ -25,31 +25,38 @@ struct product_tile {
     [[nodiscard]] int group() const { return down.items * across.items; }
 };
 
-product_tile product_tile_for(const device& on, ir::type_ref element, const product_sizes& sizes) {
+struct tile_choice {
+    product_tile cut;
+    stretches inner;
+};
+
+tile_choice choose_tile(const job& work, ir::type_ref element, const product_sizes& sizes, bool may_split) {
+    const device& on = work.device();
     const std::size_t bytes = element->size;
     const int run = element->is_scalar() && bytes >= sizeof(int) ? static_cast<int>(16 / bytes) : 1;
     const int side = 1 << std::countr_zero(static_cast<unsigned>(group_within(on, 256, bytes))) / 2;
-    // The largest block whose sums stay in registers.
-    product_tile cut{{side,
-                      bytes <= 8    ? 8
-                      : bytes <= 16 ? 4
-                                    : 1,
-                      run},
-                     {side,
-                      bytes <= 4    ? 8
-                      : bytes <= 16 ? 4
-                                    : 1,
-                      run},
-                     8};
-    const std::size_t tiles =
-        sizes.batches * divide_up(sizes.m, cut.down.width()) * divide_up(sizes.n, cut.across.width());
-    if (bytes <= 8 && side == 16 && (std::min(sizes.m, sizes.n) <= 64 || tiles < on.cores))
-        cut = {{8, 8, run}, {16, 4, run}, 16};
-    const auto local_bytes = [&] {
-        return 2 * bytes * static_cast<std::size_t>(cut.slab * (cut.down.pitch() + cut.across.pitch()));
-    };
-    while (cut.slab > 1 && local_bytes() > local_room(on)) cut.slab /= 2;
-    return cut;
+    // First the largest block whose sums stay in registers, and then some that waste less on a narrow result. With each
+    // is the share of a core's arithmetic that it uses.
+    const int tall = bytes <= 8 ? 8 : bytes <= 16 ? 4 : 1, broad = bytes <= 4 ? 8 : bytes <= 16 ? 4 : 1;
+    std::vector<std::pair<product_tile, double>> all{{{{side, tall, run}, {side, broad, run}, 8}, 0.72}};
+    if (bytes <= 8 && side == 16 && work.strategy().cooperates)
+        all.insert(all.end(), {{{{8, 8, run}, {16, 4, run}, 16}, 0.6},
+                               {{{16, 8, run}, {8, 4, run}, 8}, 0.55},
+                               {{{8, 4, run}, {16, 8, run}, 8}, 0.55},
+                               {{{8, 4, run}, {8, 4, run}, 16}, 0.4}});
+    const double peak =
+        128.0 / static_cast<double>(std::max<std::size_t>(bytes / 4, 1)) / (element->is_scalar() ? 1 : 2);
+    std::optional<tile_choice> best;
+    for (auto [cut, share] : all) {
+        const std::size_t slab_bytes = 2 * bytes * static_cast<std::size_t>(cut.down.pitch() + cut.across.pitch());
+        while (cut.slab > 1 && slab_bytes * static_cast<std::size_t>(cut.slab) > local_room(on)) cut.slab /= 2;
+        const tile_rate rate{cut.down.width(), cut.across.width(), cut.slab, std::min(512 / cut.group(), 8),
+                             share * peak};
+        const stretches inner =
+            stretches_for(on, sizes, rate, bytes, may_split && work.strategy().cooperates ? SIZE_MAX : 1);
+        if (!best || inner.cycles < best->inner.cycles) best = {cut, inner};
+    }
+    return best.value();
 }
 
 /// One factor's way through local memory, which has two halves that take turns.
@@ -172,18 +179,21 @@ void multiply_tiles(const _3D& r, product_tile cut, bool stores_runs, const std:
 
 }  // namespace
 
+double cycles_by_tiles(const job& work, const product_sizes& sizes, ir::type_ref element) {
+    return choose_tile(work, element, sizes, true).inner.cycles;
+}
+
 void matmul_by_tiles(job& work, const product& of, const typed_buffer& c,
                      const std::optional<operation>& multiply_add) {
     const product_sizes sizes = of.sizes();
-    const product_tile cut = product_tile_for(work.device(), c.type, sizes);
+    const tile_choice chosen = choose_tile(work, c.type, sizes, !multiply_add);
+    const product_tile& cut = chosen.cut;
+    const stretches& inner = chosen.inner;
     const std::size_t down = divide_up(sizes.m, cut.down.width()), across = divide_up(sizes.n, cut.across.width());
-    const std::size_t to_fill = work.device().cores * static_cast<std::size_t>(512 / cut.group());
-    const std::size_t wanted =
-        multiply_add || !work.strategy().cooperates ? 1 : to_fill / (sizes.batches * down * across);
-    with_stretches(work, c, c.type, sizes.k, cut.slab, wanted, [&](const typed_buffer& out, const stretches& inner) {
+    with_stretches(work, c, c.type, inner, [&](const typed_buffer& out) {
         const auto run = static_cast<std::size_t>(cut.across.run);
         const _3D items(inner.count * sizes.batches, down, across * static_cast<std::size_t>(cut.group()));
-        const int registers = c.type->size == 4 && cut.group() == 256 ? 128 : 0;
+        const int registers = c.type->size == 4 ? 128 : 0;
         work.launch({"matmul", items, registers}, multiply_tiles, cut,
                     sizes.n % run == 0 && out.elements.offset % run == 0, multiply_add, of.a.given(), of.b.given(),
                     wide(sizes.batches), wide(inner.length), out);

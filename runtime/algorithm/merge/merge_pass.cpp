@@ -38,30 +38,38 @@ void merge_alone(const merge_piece& piece, const sort_input& in, const sort_outp
     merge_from(piece.runs, cut_of(piece, in.keys, less), piece.first, piece.end, in, out, less);
 }
 
+// It counts what comes before each element, which takes no branches.
+void rank_few(int most, const val<int>& length, const sort_input& in, const operation& less,
+              callback<any_val(const val<int>&)> element, callback<void(const val<int>&, const any_val&)> put) {
+    const any_private_array held(in.element_type(), most);
+    const private_array<int> rank(most);
+    for (auto k : unrolled(most)) {
+        held[k] = element(min(k, length - 1));
+        rank[k] = k;
+    }
+    for (auto later : unrolled(most))
+        for (auto earlier : unrolled(most))
+            if_(earlier < later, [&] {
+                const val<int> overtakes =
+                    less.sorts_before(in.key_of(held[later]), in.key_of(held[earlier])) & (later < length);
+                rank[later] -= overtakes;
+                rank[earlier] += overtakes;
+            });
+    for (auto k : unrolled(most)) if_(k < length, [&] { put(rank[k], held[k]); });
+}
+
 void sort_alone(const position& first, const position& end, const sort_input& in, const sort_output& out,
                 const sort_output& spare, const operation& less, const val<bool>& ends_in_spare) {
-    // The first runs are sorted by counting what comes before each element, which takes no branches.
     constexpr int shortest_run = 8;
     const position count = end - first;
     const val<int> merges = 64 - cast<int>(clz(max(count - 1, 0) / shortest_run));
     const auto is_in_out = [&](const val<int>& level) { return ((merges - level + ends_in_spare) & 1) == 0; };
-    const any_private_array held(in.element_type(), shortest_run), ranked(in.element_type(), shortest_run);
-    const auto before = [&](const val<int>& a, const val<int>& b) {
-        return less.sorts_before(in.key_of(held[a]), in.key_of(held[b]));
-    };
+    const any_private_array ranked(in.element_type(), shortest_run);
     for (auto start : loop(first, end, shortest_run)) {
         const val<int> length = min(end - start, shortest_run);
-        const private_array<int> rank(shortest_run);
-        for (auto k : unrolled(shortest_run)) held[k] = in[start + min(k, length - 1)];
-        for (auto k : unrolled(shortest_run)) rank[k] = k;
-        for (auto later : unrolled(shortest_run))
-            for (auto earlier : unrolled(shortest_run))
-                if_(earlier < later, [&] {
-                    const val<int> overtakes = before(later, earlier) & (later < length);
-                    rank[later] -= overtakes;
-                    rank[earlier] += overtakes;
-                });
-        for (auto k : unrolled(shortest_run)) ranked[rank[k]] = held[k];
+        rank_few(
+            shortest_run, length, in, less, [&](const val<int>& k) { return in[start + k]; },
+            [&](const val<int>& rank, const any_val& x) { ranked[rank] = x; });
         for (auto k : loop(length))
             if_(is_in_out(0), [&] { out.store(start + k, ranked[k]); }).else_([&] {
                 spare.store(start + k, ranked[k]);

@@ -20,6 +20,10 @@ position cut_of(const merge_piece& piece, const reader& keys, const operation& l
 /// One item merges the piece.
 void merge_alone(const merge_piece& piece, const sort_input& in, const sort_output& out, const operation& less);
 
+/// One item reads `length` elements like those of `in`, from 1 to `most`, and then gives each to `put` with its rank.
+void rank_few(int most, const val<int>& length, const sort_input& in, const operation& less,
+              callback<any_val(const val<int>&)> element, callback<void(const val<int>&, const any_val&)> put);
+
 /// One item sorts elements `first` to `end - 1` of `in` into `out`, by way of the same ones of `spare`; or the other
 /// way round, if it `ends_in_spare`. Either may be `in`.
 void sort_alone(const position& first, const position& end, const sort_input& in, const sort_output& out,

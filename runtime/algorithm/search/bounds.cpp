@@ -2,34 +2,90 @@
 
 #include "runtime/algorithm/steps/elements.hpp"
 
+#include <bit>
+
 namespace quoth::detail::algorithms {
 namespace {
+
+/// Layer j, from 1, has the last of each 2^(bits j) sorted elements. A search of a large table would fetch a cache line
+/// for each halving; in the layers, one line serves for `bits` of them.
+struct layers {
+    using parts = bundle<any_array, int, val<int>>;
+    any_array all;
+    int bits;
+    val<int> count;
+};
+
+/// An item for each element of the first layer.
+void fill_layers(const _1D& r, const reader& sorted, const position& n, const layers& out) {
+    const position end = (r.global_id<std::int64_t>() + 1) << out.bits;
+    const any_val x = sorted[end - 1];
+    var<std::int64_t> start;
+    for (auto shift : loop(out.bits, (out.count + 1) * out.bits, out.bits)) {
+        if_((end >> shift << shift) == end, [&] { out.all[start + (end >> shift) - 1] = x; });
+        start += n >> shift;
+    }
+}
 
 /// An item searches for `ways` values, a group's width apart, among `count` elements, of which there is at least one.
 template <class Index>
 void search_in_step(const _1D& r, int group, int ways, bound wanted, const operation& less, const reader& sorted,
-                    const val<Index>& count, const reader& values, const any_array& out) {
+                    const val<Index>& count, const std::optional<layers>& above, const reader& values,
+                    const any_array& out) {
     r.require_local_size(group);
     const position first = group_of(r) * (group * ways) + r.local_id();
     const any_private_array value(values.type(), ways);
     const private_array<Index> low(ways);
-    const auto lies_before = [&](const val<Index>& i, const val<int>& k) {
-        return wanted == bound::lower ? less.sorts_before(sorted[i], value[k])
-                                      : !less.sorts_before(value[k], sorted[i]);
+    const auto lies_before = [&](const any_val& element, const val<int>& k) {
+        return wanted == bound::lower ? less.sorts_before(element, value[k]) : !less.sorts_before(value[k], element);
+    };
+    const auto by_halving = [&] {
+        var<Index> length = count;
+        const auto halve = [&] {
+            const val<Index> half = length >> 1;
+            for (auto k : unrolled(ways)) low[k] += half & -cast<Index>(lies_before(sorted[low[k] + half], k));
+            length -= half;
+        };
+        while_([&] { return length > 1; }, halve);
+        for (auto k : unrolled(ways)) low[k] += lies_before(sorted[low[k]], k);
+    };
+    const auto descend = [&](const val<Index>& length, callback<any_val(const val<Index>&)> element) {
+        for (auto k : unrolled(ways)) low[k] <<= above->bits;
+        for (auto bit : loop(above->bits).unroll(1))
+            for (auto k : unrolled(ways)) {
+                const val<Index> step = Index{1} << (above->bits - 1 - bit), next = low[k] + step;
+                low[k] += step & -cast<Index>((next <= length) & lies_before(element(min(next, length) - 1), k));
+            }
+    };
+    const auto by_layers = [&] {
+        var<Index> start = above->all.size();
+        for (auto level : loop(above->count)) {
+            const val<Index> length = count >> (above->count - level) * above->bits;
+            start -= length;
+            descend(length, [&](const val<Index>& i) { return any_val(above->all[start + i]); });
+        }
+        descend(count, [&](const val<Index>& i) { return sorted[i]; });
     };
     // An item that is past the end must read nothing that another writes.
     if_(first < out.size(), [&] {
         for (auto k : unrolled(ways)) value[k] = values[cond(first + k * group < out.size(), first + k * group, first)];
-        var<Index> length = count;
-        const auto halve = [&] {
-            const val<Index> half = length >> 1;
-            for (auto k : unrolled(ways)) low[k] += half & -cast<Index>(lies_before(low[k] + half, k));
-            length -= half;
-        };
-        while_([&] { return length > 1; }, halve);
-        for (auto k : unrolled(ways)) low[k] += lies_before(low[k], k);
+        above ? by_layers() : by_halving();
         for (auto k : unrolled(ways)) if_(first + k * group < out.size(), [&] { out[first + k * group] = low[k]; });
     });
+}
+
+/// None for a table that stays in the first-level cache, or that too few values are sought in.
+std::optional<given_t<layers>> layers_for(job& work, const any_view& sorted, std::size_t values) {
+    constexpr std::size_t cached_bytes = 128 << 10;
+    const std::size_t n = sorted.size(), bytes = sorted.type()->size, line = work.strategy().cooperates ? 32 : 64;
+    if (n * bytes <= cached_bytes || values < std::max(n / 8, cached_bytes) || 4 * bytes > line) return std::nullopt;
+    const int bits = static_cast<int>(std::bit_width(line / bytes)) - 1,
+              count = (static_cast<int>(std::bit_width(n)) - 1) / bits;
+    std::size_t total = 0;
+    for (int level = 1; level <= count; ++level) total += n >> level * bits;
+    const given_t<layers> made{work.scratch(sorted.type(), total), bits, count};
+    work.launch({"search_layers", _1D(n >> bits)}, fill_layers, sorted, wide(n), made);
+    return made;
 }
 
 }  // namespace
@@ -42,13 +98,14 @@ void find_bounds(job& work, bound wanted, const any_view& sorted, const any_view
     const bool fills_device = out.size() >= work.device().cores * std::size_t{8192};
     const int ways = fitting(values.type(), 64, !chosen.cooperates ? 16 : fills_device ? 4 : 1);
     const int group = chosen.cooperates ? group_within(work.device(), 256, 0) : 1;
+    const std::optional<given_t<layers>> above = layers_for(work, sorted, out.size());
     const launch_site<1> site{"search_sorted", groups_of(group, divide_up(out.size(), group * ways))};
-    if (sorted.size() <= INT32_MAX)
+    if (sorted.size() <= INT32_MAX / 2)
         work.launch(site, search_in_step<int>, group, ways, wanted, less, sorted, static_cast<int>(sorted.size()),
-                    values, out.flat());
+                    above, values, out.flat());
     else
-        work.launch(site, search_in_step<std::int64_t>, group, ways, wanted, less, sorted, wide(sorted.size()), values,
-                    out.flat());
+        work.launch(site, search_in_step<std::int64_t>, group, ways, wanted, less, sorted, wide(sorted.size()), above,
+                    values, out.flat());
 }
 
 event search_sorted(bound wanted, const any_view& sorted, const any_view& values, const typed_buffer& out,

@@ -54,7 +54,7 @@ void find_candidates(const _1D& r, sweep pass, const operation& is_nearer, const
 /// The first index of the element that none `beats`. It waits.
 std::size_t index_of_best(job& work, const any_view& in, const operation& beats) {
     const ir::type_ref candidate = pair_type(in.type(), type_of<std::int64_t>());
-    const sweep_plan plan = plan_sweep(work, in.size(), in.type(), work.strategy().gpu.group);
+    const sweep_plan plan = plan_sweep(work, in, work.strategy().gpu.group);
     const typed_buffer best = work.result(candidate);
     const typed_buffer finalists = plan.groups == 1 ? best : work.scratch(candidate, plan.groups);
     work.launch({"find_extreme", plan.range()}, find_candidates, plan.pass, beats, in, wide(in.size()), finalists);

@@ -156,7 +156,8 @@ void reduce_segments(job& work, const any_view& given, const segments& of, const
     const given_t<segment_reduction> all{op, of.given(), ended, init, out.flat(), work.scratch(out.type, tiles), tails};
     const launch_site<1> site{"reduce_segments", groups_of(cut.group(), tiles),
                               registers_for(work.strategy().gpu.segment_reduce, out.type->size)};
-    if (scans_tails) work.fill(tails, init.bytes);
+    // A tile that has no tail leaves its place alone, and the user's operator may meet only real elements.
+    if (scans_tails && op.known() != known_function::plus) work.fill(tails, init.bytes);
     if (cut.group() > 1)
         work.launch(site, reduce_segment_tiles, cut, in, all);
     else

@@ -13,6 +13,10 @@ void onesweep(job& work, sort_buffers& data, sort_direction direction);
 /// For numbers and `bool`s, on any device.
 void radix_sort_blocks(job& work, sort_buffers& data, sort_direction direction);
 
+/// For bytes with no values. It needs no spare.
+bool can_sort_by_counting(const keyed_views& source);
+void sort_by_counting(job& work, const any_view& keys, const typed_buffer& out, sort_direction direction);
+
 /// For any keys, by `less`.
 void merge_sort(job& work, sort_buffers& data, const operation& less);
 

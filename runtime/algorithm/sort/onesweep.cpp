@@ -61,7 +61,7 @@ void scan_digit_counts(const _1D& r, int bins, const array<std::int64_t>& totals
 /// The first place of each bin of each digit, and then a count that is 0 if no key is ambiguous.
 buffer<std::int64_t> digit_starts(job& work, const any_view& keys, digit_layout digits, sort_direction direction) {
     const int copies = keys.type()->size > 4 ? 4 : 8;
-    const sweep_plan plan = plan_sweep(work, keys.size(), keys.type(), digits.all_bins() * copies);
+    const sweep_plan plan = plan_sweep(work, keys, digits.all_bins() * copies);
     buffer<std::int64_t> counts = work.scratch<std::int64_t>(static_cast<std::size_t>(digits.all_bins()) + 1);
     work.fill(counts.erased(), nullptr);
     work.launch({"count_digits", plan.range()}, count_digits, plan.pass, digits, copies, direction, keys,

@@ -26,9 +26,12 @@ void sort_into(job& work, const keyed_views& source, const keyed_buffers& target
         if (source.values && target.values) copy_elements(work, *source.values, *target.values);
         return;
     }
-    sort_buffers data(work, source, target);
+
     const sort_direction direction =
         less.known() == known_function::greater ? sort_direction::descending : sort_direction::ascending;
+    if (less.known() != known_function::none && can_sort_by_counting(source))
+        return sort_by_counting(work, source.keys, target.keys, direction);
+    sort_buffers data(work, source, target);
     if (less.known() == known_function::none)
         merge_sort(work, data, less);
     else if (work.strategy().looks_back && !target.keys.type->is_boolean() && has_room_for_onesweep(work))

@@ -12,13 +12,16 @@ void batch::for_each(int skipped, element_visitor visit) const {
 // A batch is fetched in one round of the loop and taken in the next, since NVIDIA's compiler would otherwise keep only
 // five of its loads in flight.
 void for_each_batch(const reader& in, const position& n, const position& start, const position& stride, int step,
-                    int loads, batch_visitor take) {
+                    int loads, bool in_runs, batch_visitor take) {
     const any_private_array x(in.type(), loads);
     var<std::int64_t> next = start;
     var<bool> whole;
     const auto fetch_next = [&] {
         whole = next + (loads - 1) * step < n;
-        if_(whole, [&] { fetch(x, loads, in, next, step); });
+        if_(whole, [&] {
+            if (!in_runs) return fetch(x, loads, in, next, step);
+            for (int k = 0; k < loads; ++k) x[k] = in.in_run(next, loads, k);
+        });
     };
     const auto take_and_fetch = [&] {
         take({x, loads, step, next, n, true});
@@ -37,7 +40,10 @@ void sweep::batches(const _1D& r, const reader& in, const position& n, batch_vis
     r.require_local_size(group);
     const position count = r.num_groups<std::int64_t>();
     const int tile = group * loads;
-    if (group > 1) return for_each_batch(in, n, group_of(r) * tile + r.local_id(), count * tile, group, loads, take);
+    const bool runs = in_runs != 0;
+    if (group > 1)
+        return for_each_batch(in, n, group_of(r) * tile + r.local_id() * (runs ? loads : 1), count * tile,
+                              runs ? 1 : group, loads, runs, take);
     const position block = (n + count - 1) / count;
     const any_private_array x(in.type(), 1);
     for (auto i : loop(group_of(r) * block, min((group_of(r) + 1) * block, n))) {
@@ -55,7 +61,9 @@ val<std::uint32_t> sweep::turn_of(const _1D& r, const position& index) const {
     return cast<std::uint32_t>(index / tile / r.num_groups<std::int64_t>() * tile + index % tile);
 }
 
-sweep_plan plan_sweep(const job& work, std::size_t n, ir::type_ref element, int results) {
+sweep_plan plan_sweep(const job& work, const any_view& in, int results) {
+    const std::size_t n = in.size();
+    const ir::type_ref element = in.type();
     const strategy& chosen = work.strategy();
     const std::size_t cores = work.device().cores;
     const std::size_t fewest = (n >> 31) + 1;
@@ -64,8 +72,9 @@ sweep_plan plan_sweep(const job& work, std::size_t n, ir::type_ref element, int 
         return {{1, 1}, std::min(divide_up(n, chosen.cpu.block), most)};
     }
     const gpu_tuning& tuned = chosen.gpu;
+    const int run = element->size <= sizeof(std::uint64_t) ? run_length(in) : 1;
     const sweep pass{group_within(work.device(), tuned.group, element->size + 8),
-                     fitting(element, tuned.sweep_bytes, 16)};
+                     run > 1 ? run : fitting(element, tuned.sweep_bytes, 16), run > 1 ? 1 : 0};
     const std::size_t wave = cores * static_cast<std::size_t>(tuned.groups_per_core);
     const std::size_t worth_a_wave = wave * static_cast<std::size_t>(tuned.elements_per_result * std::max(results, 1));
     const std::size_t waves = std::clamp<std::size_t>(n / worth_a_wave, 1, tuned.sweep_waves);

@@ -22,13 +22,14 @@ struct batch {
 
 using batch_visitor = callback<void(const batch&)>;
 
-/// Takes the batches from `start` on, `stride` apart.
+/// Takes the batches from `start` on, `stride` apart. If they are `in_runs`, each is one for `reader::in_run`.
 void for_each_batch(const reader& in, const position& n, const position& start, const position& stride, int step,
-                    int loads, batch_visitor take);
+                    int loads, bool in_runs, batch_visitor take);
 
 /// The kernel's side of such a pass. A group of one item takes one block.
 struct sweep {
     int group, loads;
+    int in_runs = 0;  ///< 1 if an item's elements are neighbours.
 
     void batches(const _1D& r, const reader& in, const position& n, batch_visitor take) const;
     void elements(const _1D& r, const reader& in, const position& n, element_visitor visit) const;
@@ -44,6 +45,6 @@ struct sweep_plan {
 };
 
 /// No group meets 2^32 elements. A group ends by combining `results` values, which limits how many groups pay.
-sweep_plan plan_sweep(const job& work, std::size_t n, ir::type_ref element, int results);
+sweep_plan plan_sweep(const job& work, const any_view& in, int results);
 
 }  // namespace quoth::detail::algorithms

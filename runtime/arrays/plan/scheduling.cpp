@@ -13,7 +13,8 @@ constexpr int widest_across = 32;
 constexpr int kept_bytes = 128;
 /// It keeps no more elements than this while its team can grow, so that more groups share a core.
 constexpr int usual_kept = 16;
-constexpr int elements_in_batch = 4;
+/// For an item of `method::batches`.
+constexpr int elements_in_batch = 8;
 /// A CPU's item keeps a row in its cache.
 constexpr int kept_on_cpu = 16384;
 /// A CPU's item with a shorter row than this does not pay for vectors, or for being a group.

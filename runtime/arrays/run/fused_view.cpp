@@ -12,19 +12,35 @@ namespace {
 /// An algorithm's kernel holds many copies of its input's code, and has arguments of its own.
 constexpr int heaviest_fused_input = 40;
 
+struct element_plan {
+    program code;
+    std::string key = code.key() + code.functions_key();
+};
+
+std::shared_ptr<const element_plan> element_plan_for(provider_state& owner, const snapshot& graph, bool by_dimension) {
+    std::string key = by_dimension ? "by dimension " : "flat ";
+    graph.append_key(key);
+    if (auto known = owner.array_plans.find(key)) return std::static_pointer_cast<const element_plan>(known);
+    auto made = std::make_shared<element_plan>(element_plan{plan_element(graph, by_dimension)});
+    owner.array_plans.insert(std::move(key), made);
+    return made;
+}
+
 /// The graph as it is for one launch, which it keeps so by its lock.
 struct frozen_graph {
     frozen_graph(const any_expression& value, const shape& walk)
         : guard(value->owner->graph_lock),
           graph({&value, 1}, nullptr),
           by_dimension(walk.rank <= spread && dims_of(walk) == value->shape),
-          code(plan_element(graph, by_dimension)),
+          plan(element_plan_for(*value->owner, graph, by_dimension)),
+          code(plan->code),
           arguments(code, graph, {}, 0) {}
 
     graph_guard guard;
     snapshot graph;
     bool by_dimension;
-    program code;
+    std::shared_ptr<const element_plan> plan;
+    const program& code;
     program_arguments arguments;
 };
 
@@ -51,7 +67,7 @@ public:
         const auto frozen = std::make_shared<const frozen_graph>(value, walk);
         to.add_constant(algorithms::source_kind::expression);
         to.add_constant(frozen->by_dimension);
-        to.origin += frozen->code.key() + frozen->code.functions_key();
+        to.origin += frozen->plan->key;
         for (std::size_t i = 0; i < frozen->code.inputs.size(); ++i) {
             to.types.push_back(frozen->code.inputs[i].type);
             to.values.push_back(frozen->arguments.all()[i]);
@@ -103,6 +119,7 @@ const any_expression* transposed_input(const node& of) {
 }
 
 any_view fused_view(runner& work, const any_expression& value) {
+    if (value->memory() != nullptr) return any_view(std::make_shared<expression_source>(value));
     const snapshot graph({&value, 1}, nullptr);
     const auto is_apart = [&](int index) {
         const payload& is = graph[index].get().is;
