@@ -124,7 +124,13 @@ row_cut cut_rows(const job& work, ir::type_ref element, std::size_t rows, std::s
     // A second launch costs more than this many rounds of one group.
     constexpr std::size_t rounds_worth_a_launch = 4;
     if (tiles <= rounds_worth_a_launch) return {group, per_item, 1};
-    const std::size_t most_groups = work.device().cores * static_cast<std::size_t>(tuned.reduce_groups_per_core);
+    // More groups than run at once must each have enough rounds to pay for combining their items' totals.
+    constexpr std::size_t rounds_worth_a_group = 4;
+    const std::size_t cores = work.device().cores,
+                      at_once = cores * static_cast<std::size_t>(tuned.groups_per_core * tuned.group / group);
+    const std::size_t worth_having = rows * tiles / (rounds_worth_a_group * (run > 1 ? 4 : 1));
+    const std::size_t most_groups =
+        std::min(std::max(worth_having, at_once), cores * static_cast<std::size_t>(tuned.reduce_groups_per_core));
     return {group, per_item, std::min(tiles, divide_up(most_groups, rows))};
 }
 

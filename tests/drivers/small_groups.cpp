@@ -99,9 +99,9 @@ TEST_CASE("an algorithm that works in place loses nothing if only a later kernel
         shim::limit_kernels(
             [](const std::string& name) { return name == "merge_runs" || name == "sort_digit" ? 16 : 256; });
         check_sorts(p);
-        // All passes have one name, and the last is the third to be built.
+        // All passes have one name, and the last is the second to be built.
         shim::limit_kernels(
-            [built = std::make_shared<int>(0)](const std::string&) { return ++*built < 3 ? 256 : 128; });
+            [built = std::make_shared<int>(0)](const std::string&) { return ++*built < 2 ? 256 : 128; });
         check_fft_in_place(p);
     };
     CHECK(workspace().child({}, body).succeeded().empty());

@@ -59,7 +59,9 @@ TEST_CASE("NVIDIA has subgroups and progress from Volta on, and matrix units fro
     for (const version_number chip : {version_number{8, 6}, {8, 9}, {12, 0}})
         CHECK(capabilities_of(nvidia_of(chip)) == expected);
     expected.fast_matrix_units = true;
-    for (const version_number chip : {version_number{8, 0}, {9, 0}, {10, 0}})
+    CHECK(capabilities_of(nvidia_of({8, 0})) == expected);
+    expected.double_matrix_units = true;
+    for (const version_number chip : {version_number{9, 0}, {10, 0}})
         CHECK(capabilities_of(nvidia_of(chip)) == expected);
 }
 

@@ -2,6 +2,9 @@
 #include <support.hpp>
 
 #include <quoth/algorithm.hpp>
+#include <quoth/arrays.hpp>
+
+#include <numbers>
 
 // [struct]
 struct particle {
@@ -120,16 +123,39 @@ TEST_CASE("algorithms") {
 
     // [argsort]
     auto order = p.alloc<int>(x.size());
-    copy(iota<int>(p, x.size()), order);
-    sort_by_key(x, order);  // sorts x too
+    argsort(x, order);
     // [/argsort]
     CHECK(order.to_host() == ints{1, 2, 0, 3});
 
     // [gather]
     auto arranged = p.alloc<float>(order.size());
-    copy(mapped([](auto i, auto all) { return all[i]; }, order, whole(y)), arranged);
+    gather(y, order, arranged);
     // [/gather]
     CHECK(arranged.to_host() == floats{0.2F, 0.3F, 0.1F, 0.4F});
+}
+
+TEST_CASE("blur") {
+    const provider p = default_provider();
+    const int rows = 30, cols = 35;
+    floats pixels(std::size_t{rows} * cols * 3);
+    pixels[(15 * cols + 17) * 3 + 1] = 1;
+    const auto photo = p.upload(pixels, rows, cols, 3);
+    const float sigma = 2, pi = std::numbers::pi_v<float>;
+    // [blur]
+    auto down = reshaped(iota<float>(p, rows) / rows, rows, 1, 1);  // cycles for each pixel
+    auto across = reshaped(iota<float>(p, cols / 2 + 1) / cols, 1, cols / 2 + 1, 1);
+    auto gain = exp(-2 * pi * pi * sigma * sigma * (pow(min(down, 1 - down), 2) + pow(across, 2)));
+    buffer blurred = irfft(rfft(photo, {0, 1}) * gain, {0, 1}, cols);
+    buffer sharpened = 2 * photo - blurred;
+    // [/blur]
+    const floats soft = blurred.to_host(), sharp = sharpened.to_host();
+    for (std::size_t i = 0; i < pixels.size(); ++i) {
+        const int y = static_cast<int>(i / 3) / cols - 15, x = static_cast<int>(i / 3) % cols - 17;
+        const float bell =
+            std::exp(static_cast<float>(x * x + y * y) / (-2 * sigma * sigma)) / (2 * pi * sigma * sigma);
+        REQUIRE(std::abs(soft[i] - (i % 3 == 1 ? bell : 0)) < 1e-6F);
+        REQUIRE(sharp[i] == 2 * pixels[i] - soft[i]);
+    }
 }
 
 TEST_CASE("queues") {

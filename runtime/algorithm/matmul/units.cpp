@@ -113,6 +113,17 @@ void store_run(const any_array& c, const position& at, callback<any_val(int)> re
         });
 }
 
+/// Groups go down a band of rows before they go across, so that those that run together share both factors in the
+/// cache.
+std::pair<position, position> tile_in_bands(const _3D& r) {
+    constexpr int band = 16;
+    const position top = r.group_id<std::int64_t>(1) & -band, height = min(r.num_groups<std::int64_t>(1) - top, band);
+    const position within =
+        (r.group_id<std::int64_t>(1) - top) * r.num_groups<std::int64_t>(2) + r.group_id<std::int64_t>(2);
+    const position across = quotient(within, height, true);
+    return {top + within - across * height, across};
+}
+
 /// The range is (stretches times batches, tiles down, tiles across). A stretch has `length` steps.
 void multiply_on_units(const _3D& r, warp_grid warps, bool in_hardware, bool stores_runs, const fragment_source& a,
                        const fragment_source& b, const position& batches, const position& length, const any_array& c) {
@@ -122,8 +133,9 @@ void multiply_on_units(const _3D& r, warp_grid warps, bool in_hardware, bool sto
                    lane = r.local_id(2) & (warp_lanes - 1);
     const position plane = r.group_id<std::int64_t>(0), stretch = quotient(plane, batches, true),
                    batch = plane - stretch * batches;
-    const position down = r.group_id<std::int64_t>(1) * warps.down + warp / warps.across;
-    const position across = r.group_id<std::int64_t>(2) * warps.across + warp % warps.across;
+    const auto [tile_down, tile_across] = tile_in_bands(r);
+    const position down = tile_down * warps.down + warp / warps.across,
+                   across = tile_across * warps.across + warp % warps.across;
     const position m = a.elements.outer_size, n = b.elements.outer_size;
     if_((down < a.strips) & (across < b.strips), [&] {
         const sum_array sums(ir::vector_type(form.of_doubles() ? form.word() : form.sum(), 4), a.cut.panels,
@@ -174,7 +186,7 @@ unit_plan plan_units(const job& work, const fragment_form& form, const product_s
     const std::size_t down = divide_up(sizes.m, plan.of_a.width()), across = divide_up(sizes.n, plan.of_b.width());
     // The subgroups of a group share what they read through the cache.
     plan.warps = {down > 1 ? 2 : 1, across > 1 ? 2 : 1, form.of_doubles() ? 2 : 3};
-    if (!form.of_doubles() && across % 4 == 0) plan.warps.across = 4;
+    if (form.planes() == 2 && down > 2) plan.warps.down = 4;
     const double products = form.of_doubles() ? 120.0 / (form.planes() * form.planes()) : 1100;
     const tile_rate rate{plan.warps.down * plan.of_a.width(), plan.warps.across * plan.of_b.width(),
                          form.step() * plan.warps.stages, (most_panels == 4 ? 256 : 384) / plan.warps.group(),

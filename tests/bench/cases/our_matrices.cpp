@@ -27,16 +27,20 @@ call of_one_matrix(trial& with) {
 template <class T>
 call product(trial& with) {
     const work& asked = with.asked;
-    const auto factor = [&](int rows, int cols, bool is_turned, int seed) -> strided<T, 3> {
+    const auto factor = [&](int rows, int cols, bool is_turned, int seed) {
         const auto all = with.input(values<T>(product_of({asked.batches, rows, cols}), pattern::uniform, seed));
-        return is_turned ? transposed(all.reshape(asked.batches, cols, rows), {0, 2, 1})
-                         : all.reshape(asked.batches, rows, cols)(every);
+        return all.reshape(asked.batches, is_turned ? cols : rows, is_turned ? rows : cols);
     };
     const auto [m, k, n] = asked.extents;
     const auto a = factor(m, k, asked.a_is_turned, 0), b = factor(k, n, asked.b_is_turned, 1);
     const auto c =
         with.output<T>(product_of({asked.batches, m, n}), sizeof(T) == 2 ? 2e-3 : 1e-4).reshape(asked.batches, m, n);
-    return [=] { matmul(a, b, c); };
+    return [=, &asked] {
+        const auto times = [&](const auto& left) {
+            asked.b_is_turned ? matmul(left, transposed(b, {0, 2, 1}), c) : matmul(left, b, c);
+        };
+        asked.a_is_turned ? times(transposed(a, {0, 2, 1})) : times(a);
+    };
 }
 
 /// Constant rows are those of a stencil of seven points on a cube whose faces meet. Any others have random columns.
