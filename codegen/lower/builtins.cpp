@@ -1,5 +1,6 @@
-// Built-in functions that are spelled out, because OpenCL's differ from C++'s or a driver's are wrong.
+// Built-in functions that are spelled out, because OpenCL's differ from C++'s or a driver's are wrong or slow.
 #include "codegen/lower/primitives.hpp"
+#include "codegen/targets/math/straight_math.hpp"
 
 #include <fmt/format.h>
 
@@ -64,6 +65,15 @@ const replacement* replacement_for(ir::builtin function, ir::type_ref lane) {
     }
 }
 
+/// The helper that stands for `function` where the driver's own would keep a loop from being vectorised, or null.
+const char* straight_form_of(const primitive_context& context, ir::builtin function, ir::type_ref type) {
+    if (!context.device.quirks.keeps_math_scalar || !type->is_scalar() || !type->is_floating()) return nullptr;
+    std::string_view name = ir::name_of(function);
+    for (const std::string_view rough : {"half_", "native_"})
+        if (name.starts_with(rough)) name.remove_prefix(rough.size());
+    return use_straight_math(context.helpers, name, type);
+}
+
 }  // namespace
 
 ir::id lower_builtin(const primitive_context& context, ir::node call) {
@@ -72,8 +82,19 @@ ir::id lower_builtin(const primitive_context& context, ir::node call) {
     if (function == ir::builtin::lgamma_r) {
         const ir::id x = call.operands[0], sign = call.operands[1];
         out.store(sign, out.intrinsic(define(context, gamma_sign, call.type), out.type_of(sign), {x}));
-        return out.call(ir::builtin::lgamma, call.type, {x});
+        const char* helper = straight_form_of(context, ir::builtin::lgamma, call.type);
+        return helper != nullptr ? out.intrinsic(helper, call.type, {x})
+                                 : out.call(ir::builtin::lgamma, call.type, {x});
     }
+    if (function == ir::builtin::sincos)
+        if (const char* sine = straight_form_of(context, ir::builtin::sin, call.type)) {
+            const ir::id x = call.operands[0];
+            out.store(call.operands[1],
+                      out.intrinsic(straight_form_of(context, ir::builtin::cos, call.type), call.type, {x}));
+            return out.intrinsic(sine, call.type, {x});
+        }
+    if (const char* helper = straight_form_of(context, function, call.type))
+        return out.intrinsic(helper, call.type, std::move(call.operands));
     if (const replacement* text = replacement_for(function, call.type->lane()))
         return out.intrinsic(define(context, *text, call.type), call.type, std::move(call.operands));
     return out.add(std::move(call));

@@ -21,6 +21,12 @@ public:
         return kept;
     }
 
+    /// Its name if it is there, and otherwise null.
+    [[nodiscard]] const char* find(std::string_view name) const {
+        const auto found = std::ranges::find(all_, name, &helper::name);
+        return found != all_.end() ? found->name : nullptr;
+    }
+
     [[nodiscard]] const std::vector<helper>& all() const { return all_; }
 
 private:

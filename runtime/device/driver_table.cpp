@@ -19,6 +19,7 @@ constexpr driver_range fpga_emulator{.platform = "Intel(R) FPGA Emulation Platfo
 constexpr driver_range rusticl{.platform = "rusticl"};
 constexpr driver_range llvmpipe{.platform = rusticl.platform, .type = device_type::cpu};
 constexpr driver_range pocl{.platform = "Portable Computing Language"};
+constexpr driver_range pocl_on_cpu{.platform = pocl.platform, .type = device_type::cpu};
 constexpr driver_range pocl_from_7{.platform = pocl.platform, .driver_from = {7, 0}};
 constexpr driver_range oclgrind{.platform = "Oclgrind"};
 constexpr driver_range any_cpu{.type = device_type::cpu};
@@ -80,6 +81,7 @@ constexpr quirk_row quirk_rows[] = {
     {pocl, &driver_quirks::finishes_builds_late},                 // That is when 3.1 crashes on recursion.
     {pocl, &driver_quirks::converts_halves_slowly},               // Adding arrays of them takes nearly twice as long.
     {pocl, &driver_quirks::misreads_single_halves},               // It lists the format all the same.
+    {pocl_on_cpu, &driver_quirks::keeps_math_scalar},             // `sin` then takes twenty times as long.
     {pocl_from_7, &driver_quirks::hides_image_functions},         // `read_imagef` is undeclared.
     {pocl_from_7, &driver_quirks::adds_barriers_anywhere},        // Nested loops hang, or give wrong results.
     {pocl_from_7, &driver_quirks::repeats_loads_after_barriers},  // 3.1, 5.0 and 6.0 keep the value.

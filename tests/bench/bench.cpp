@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <chrono>
 #include <map>
+#include <thread>
 
 namespace bench {
 namespace {
@@ -62,6 +63,8 @@ std::vector<double> time_in_turns(const std::vector<contender>& contenders, bool
     std::vector<std::vector<double>> samples(contenders.size());
     for (int turn = 0; turn < turns; ++turn)
         for (std::size_t side = 0; side < contenders.size(); ++side) {
+            // OpenMP's threads spin for some milliseconds after their work, on the cores that the next side needs.
+            if (!on_gpu()) std::this_thread::sleep_for(std::chrono::milliseconds(10));
             const double first = seconds_of(contenders[side]);
             if (runs[side] == 0) samples[side].push_back(first);
             for (int run = 0; run < runs[side]; ++run) samples[side].push_back(seconds_of(contenders[side]));

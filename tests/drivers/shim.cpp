@@ -29,7 +29,8 @@ struct records {
     std::map<std::pair<std::size_t, cl_device_info>, std::string> disguises;
     std::map<cl_device_id, std::size_t> indices;
     std::map<std::string, std::string> platform_names;  ///< With their null characters.
-    std::function<std::size_t(const std::string&)> kernel_limit;
+    kernel_limits kernel_limit;
+    std::map<cl_program, int> limited_programs;
     std::size_t renamed_devices = 0;
     bool refuses_profiling = false;
 };
@@ -94,7 +95,11 @@ std::size_t limit_of(cl_kernel kernel) {
     std::array<char, 256> name{};
     real<decltype(clGetKernelInfo)>("clGetKernelInfo")(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(),
                                                        nullptr);
-    return kept().kernel_limit(name.data());
+    cl_program program = nullptr;
+    real<decltype(clGetKernelInfo)>("clGetKernelInfo")(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program,
+                                                       nullptr);
+    std::map<cl_program, int>& met = kept().limited_programs;
+    return kept().kernel_limit(name.data(), met.emplace(program, met.size()).first->second);
 }
 
 }  // namespace
@@ -140,7 +145,10 @@ void rename_platform(const std::string& from, const std::string& to, std::size_t
     kept().renamed_devices = devices;
 }
 
-void limit_kernels(std::function<std::size_t(const std::string&)> limit) { kept().kernel_limit = std::move(limit); }
+void limit_kernels(kernel_limits limit) {
+    kept().kernel_limit = std::move(limit);
+    kept().limited_programs.clear();
+}
 
 void refuse_profiling() { kept().refuses_profiling = true; }
 

@@ -78,7 +78,7 @@ void check_fft_in_place(const provider& p) {
 TEST_CASE("a widened launch and every algorithm take a smaller group") {
     const auto body = [] {
         const provider p = pocl_as_gpu();
-        shim::limit_kernels([](const std::string&) { return 48; });
+        shim::limit_kernels([](const std::string&, int) { return 48; });
         const auto data = p.zeros<int>(1 << 20);
         const auto add = p.compile(increment()).kernel;
         add(auto_range, data);
@@ -97,11 +97,10 @@ TEST_CASE("an algorithm that works in place loses nothing if only a later kernel
     const auto body = [] {
         const provider p = pocl_as_gpu();
         shim::limit_kernels(
-            [](const std::string& name) { return name == "merge_runs" || name == "sort_digit" ? 16 : 256; });
+            [](const std::string& name, int) { return name == "merge_runs" || name == "sort_digit" ? 16 : 256; });
         check_sorts(p);
         // All passes have one name, and the last is the second to be built.
-        shim::limit_kernels(
-            [built = std::make_shared<int>(0)](const std::string&) { return ++*built < 2 ? 256 : 128; });
+        shim::limit_kernels([](const std::string&, int earlier) { return earlier == 0 ? 256 : 128; });
         check_fft_in_place(p);
     };
     CHECK(workspace().child({}, body).succeeded().empty());

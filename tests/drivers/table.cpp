@@ -83,6 +83,8 @@ TEST_CASE("PoCL has its barriers lifted in every version, and more worked round 
     expected.finishes_builds_late = true;
     expected.converts_halves_slowly = true;
     expected.misreads_single_halves = true;
+    CHECK(quirks_of(pocl_on(device_type::gpu)) == expected);
+    expected.keeps_math_scalar = true;
     driver_identity who = pocl_on(device_type::cpu);
     CHECK(quirks_of(who) == expected);
     who.driver = {6, 0};

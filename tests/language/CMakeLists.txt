@@ -1,5 +1,5 @@
 quoth_tests(language rule.cpp meanings.cpp types.cpp builtins.cpp groups.cpp mistakes.cpp text.cpp
-    bundles.cpp templates.cpp halves.cpp sums.cpp)
+    bundles.cpp templates.cpp halves.cpp sums.cpp accuracy.cpp)
 quoth_race_test(language --test-suite-exclude=exhaustive)
 # It takes minutes to build the kernels of builtins.cpp, and Rusticl has no doubles and no 64-bit atomics.
 quoth_rusticl_test(language --source-file-exclude=*/builtins.cpp "--test-suite-exclude=64 bits,exhaustive")

@@ -239,3 +239,14 @@ TEST_CASE("complex numbers") {
         t.near(polar(2.0f, x.real()), std::polar(2.0f, 1.0f));
     });
 }
+
+TEST_CASE("the host's own compounds keep their operators, though the device could not hold them") {
+    using scored = std::pair<long double, std::size_t>;
+    static_assert(!storable<scored> && !storable<std::tuple<>> && !storable<std::array<int, 0>>);
+    static_assert(!storable<std::optional<std::string>> && !storable<std::variant<int, int*>>);
+    static_assert(!storable<std::array<std::tuple<int, std::string>, 2>> && !storable<std::complex<long double>>);
+    CHECK(std::max(scored(1, 2), scored(1, 3)).second == 3);
+    CHECK(std::min(std::tuple<std::string>("b"), std::tuple<std::string>("a")) == std::tuple<std::string>("a"));
+    CHECK(std::complex<long double>(1, 2) * 2.0L == std::complex<long double>(2, 4));
+    CHECK((std::optional<std::string>("a") < std::optional<std::string>("b")));
+}

@@ -49,10 +49,35 @@ struct reflect {
     static constexpr std::size_t count = 0;
 };
 
+/// False for a standard compound that the device cannot hold, such as a pair of strings. `reflect` refuses those with
+/// a reason, but overload resolution asks about any type of the host's, and asking must not be an error.
 template <class T>
-inline constexpr form form_of = reflect<T>::kind;
+inline constexpr bool well_made = true;
+
+template <class T>
+consteval form form_found() {
+    if constexpr (well_made<T>)
+        return reflect<T>::kind;
+    else
+        return form::unsupported;
+}
+
+template <class T>
+inline constexpr form form_of = form_found<T>();
 
 constexpr bool is_supported(form of) { return of != form::unsupported; }
+
+template <class... Parts>
+inline constexpr bool parts_cross = sizeof...(Parts) > 0 && (is_supported(form_of<stored_t<Parts>>) && ...);
+
+template <class T, std::size_t N>
+inline constexpr bool well_made<std::array<T, N>> = N > 0 && parts_cross<T>;
+template <class T>
+inline constexpr bool well_made<std::complex<T>> = std::is_floating_point_v<T> && parts_cross<T>;
+template <class A, class B>
+inline constexpr bool well_made<std::pair<A, B>> = parts_cross<A, B>;
+template <class... Parts>
+inline constexpr bool well_made<std::tuple<Parts...>> = parts_cross<Parts...>;
 
 template <class T, std::size_t I>
 struct part_type {
@@ -66,6 +91,8 @@ template <class T>
 consteval bool crosses() {
     if constexpr (is_supported(form_of<T>))
         return true;
+    else if constexpr (!well_made<T>)
+        return sizeof(reflect<T>) > 0;  // It names the part that is at fault.
     else if constexpr (std::is_pointer_v<T> || std::is_reference_v<T> || std::is_member_pointer_v<T>)
         static_assert(never<T>, "a pointer or reference cannot cross to the device: store an index into an array");
     else if constexpr (std::is_polymorphic_v<T>)
@@ -81,8 +108,8 @@ consteval bool crosses() {
 
 /// A struct or a union of which only the size is known. Existing OpenCL C may know the rest.
 template <class T>
-concept opaque =
-    !is_supported(form_of<T>) && std::is_trivially_copyable_v<T> && (std::is_class_v<T> || std::is_union_v<T>);
+concept opaque = !is_supported(form_of<T>) && well_made<T> && std::is_trivially_copyable_v<T> &&
+                 (std::is_class_v<T> || std::is_union_v<T>);
 
 /// Says why the device's memory cannot hold a `T`, if it cannot.
 template <class T>

@@ -1,5 +1,6 @@
 // A transform of any length is a convolution with a chirp (Bluestein, 1968), done by transforms of a smooth length that
-// is at least twice as long. Where a GPU's group can hold that, one kernel does it all.
+// is at least twice as long. Where a GPU's group or a CPU's item can hold that, one kernel does it all.
+#include "runtime/algorithm/fft/in_lanes.hpp"
 #include "runtime/algorithm/fft/in_registers.hpp"
 #include "runtime/algorithm/fft/methods.hpp"
 #include "runtime/algorithm/input/computed.hpp"
@@ -75,6 +76,24 @@ void convolve_columns(const _1D& r, fft_tile cut, const fft_pass& pass, const an
             [&] { pass.store(place, outputs[i].place, y[i].conjugate() * point::of(chirp[outputs[i].place])); });
 }
 
+void convolve_in_lanes(const _1D& r, int padded, const lane_pass& pass, const any_const_array& chirp,
+                       const any_const_array& filter) {
+    const lane_transform own(chirp.type(), padded, 2);
+    const val<int> length = chirp.size();
+    for (auto first : pass.firsts(r, own.line())) {
+        const lane_columns columns(pass, first, length, own.line());
+        columns.load([&](const position& place, const point& z) { own.put(place, z * point::of(chirp[place])); });
+        for (auto place : loop(length, padded)) own.put(place, {zero_of(own.line()), zero_of(own.line())});
+        for (auto copy : loop(2).unroll(1)) {
+            own.run({}, copy);
+            for (auto place : loop(cond(copy == 0, padded, 0)).unroll(1))
+                own.put(place, (own.get(place) * point::of(filter[place])).conjugate(), 1);
+        }
+        columns.store(length,
+                      [&](const position& place) { return own.get(place, 1).conjugate() * point::of(chirp[place]); });
+    }
+}
+
 /// A power of two, or three or five times one. More lengths would each need their kernels.
 std::size_t padded_length(std::size_t least) {
     const std::size_t eighth = std::bit_ceil(least) / 8;
@@ -95,10 +114,13 @@ void fft_by_chirp(job& work, const any_view& in, const typed_buffer& out, const 
                   {false, false, extras.factor / static_cast<double>(padded)});
 
     const fft_extras plain{false, false, 1};
-    if (const auto cut = fft_tile_for(work, complex, padded, axis.inner == 1); work.strategy().cooperates && cut) {
-        const pass_arguments whole(in, out, axis, axis.length, 1, {false, false, 1, extras.kept});
-        return cut->launch(work, "fft_by_chirp", whole.columns, convolve_columns, whole.given, chirp, filter);
+    const pass_arguments whole(in, out, axis, axis.length, 1, {false, false, 1, extras.kept});
+    if (fits_in_lanes(work, complex, padded, 2)) {
+        const auto [range, shared] = share_among_cores(work, in, whole);
+        return work.launch({"fft_by_chirp", range}, convolve_in_lanes, static_cast<int>(padded), shared, chirp, filter);
     }
+    if (const auto cut = fft_tile_for(work, complex, padded, axis.inner == 1); work.strategy().cooperates && cut)
+        return cut->launch(work, "fft_by_chirp", whole.columns, convolve_columns, whole.given, chirp, filter);
     const shape longer{2, {outer, padded * axis.inner}};
     const given_t<side_by_side> layout{axis.inner > 1, longer.extents[1] <= UINT32_MAX, wide(axis.inner)};
     const typed_buffer data = work.scratch(complex, longer.size());

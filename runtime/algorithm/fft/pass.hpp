@@ -73,9 +73,7 @@ public:
     const given_t<fft_pass> given;
 };
 
-/// The transforms that a CPU's item takes at once, one in each lane of its vectors.
-inline constexpr int fft_lanes = 8;
-
-void launch_pass_in_vectors(job& work, int radix, const pass_arguments& pass);
+/// On a CPU. `in` is the pass's input.
+void launch_pass_in_lanes(job& work, int radix, const any_view& in, const pass_arguments& pass);
 
 }  // namespace quoth::detail::algorithms

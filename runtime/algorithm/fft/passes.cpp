@@ -1,4 +1,5 @@
 // Cuts a transform into passes, each as long as a group can hold.
+#include "runtime/algorithm/fft/in_lanes.hpp"
 #include "runtime/algorithm/fft/in_registers.hpp"
 #include "runtime/algorithm/fft/methods.hpp"
 #include "runtime/algorithm/transform.hpp"
@@ -10,8 +11,7 @@ std::vector<std::size_t> pass_radices(const job& work, ir::type_ref complex, con
     const auto fits = [&](std::size_t radix) {
         if (work.strategy().cooperates)
             return fft_tile_for(work, complex, radix, radix == axis.length * axis.inner).has_value();
-        const std::size_t bytes = (2 * fft_lanes + 1) * radix * complex->size;
-        return radix <= static_cast<std::size_t>(work.strategy().cpu.fft_points) && bytes <= work.device().local_memory;
+        return fits_in_lanes(work, complex, radix);
     };
     for (std::size_t passes = 1; passes <= 64; ++passes)
         if (std::vector<std::size_t> radices = even_factors(axis.length, passes); std::ranges::all_of(radices, fits))
@@ -40,14 +40,15 @@ void fft_in_passes(job& work, const any_view& in, const typed_buffer& out, const
         const bool into_out = last || (left == 2 && !first && extras.kept == 0);
         if (!into_out && !spare) spare = work.scratch(out.type, in.size());
         const typed_buffer target = into_out ? out : *spare;
-        const pass_arguments arguments(current ? view_of(*current) : in, target, axis, radix, span,
+        const any_view source = current ? view_of(*current) : in;
+        const pass_arguments arguments(source, target, axis, radix, span,
                                        {first && extras.conjugates_input, last && extras.conjugates_output,
                                         last ? extras.factor : 1, last ? extras.kept : 0});
         if (work.strategy().cooperates)
             launch_pass_in_registers(work, fft_tile_for(work, out.type, radix, arguments.form.reads_rows).value(),
                                      arguments);
         else
-            launch_pass_in_vectors(work, static_cast<int>(radix), arguments);
+            launch_pass_in_lanes(work, static_cast<int>(radix), source, arguments);
         spare = std::exchange(current, target);
     }
 }

@@ -44,6 +44,25 @@ points prime_fft(const points& x) {
     return lower;
 }
 
+/// A driver's functions of vectors are calls, and more exact than is needed. This is Taylor's series from the nearest
+/// quarter turn.
+point root_in_lanes(const any_val& half_turns) {
+    const ir::type_ref line = half_turns.type(), counts = ir::vector_type(ir::int_type(), line->count);
+    const auto number = [&](long double x) { return real_like(half_turns, x); };
+    const any_val quarters = cast(half_turns * number(2) + number(0.5), counts);
+    const any_val angle = (half_turns - cast(quarters, line) * number(0.5)) * number(std::numbers::pi_v<long double>);
+    const auto series = [&](int lowest) {
+        const int highest = lowest + (line->element == type_of<float>() ? 8 : 16);
+        const auto term = [&](int power) { return number((power / 2 % 2 == 0 ? 1 : -1) / std::tgamma(power + 1.0L)); };
+        any_var sum = cast(term(highest), line);
+        for (int power = highest - 2; power >= lowest; power -= 2) sum = sum * (angle * angle) + term(power);
+        return any_val(sum);
+    };
+    const any_val sign = 1 - (quarters & 2), odd = quarters & 1;
+    return (point{series(0), angle * series(1)} * point{cast(sign * (1 - odd), line), cast(sign * odd, line)})
+        .conjugate();
+}
+
 }  // namespace
 
 any_val point::as(ir::type_ref complex) const {
@@ -64,6 +83,7 @@ any_val real_like(const any_val& like, long double x) {
 
 point root_of_unity(const any_val& half_turns) {
     const ir::type_ref type = half_turns.type();
+    if (type->is_vector()) return root_in_lanes(half_turns);
     const auto call = [&](const builtin& entry) {
         return any_val(type, record_builtin(entry, {type, type}, {half_turns.as_operand()}));
     };

@@ -31,7 +31,7 @@ using points = std::vector<point>;
 /// A constant with the precision of `like`.
 any_val real_like(const any_val& like, long double x);
 
-/// e to the power -i pi `half_turns`.
+/// e to the power -i pi `half_turns`. A vector of those is not negative.
 point root_of_unity(const any_val& half_turns);
 /// Its powers from 1 to `highest`.
 points powers_of_root(const any_val& half_turns, int highest);

@@ -1,9 +1,11 @@
 // A real row of even length is transformed as a complex one of half the length, whose points are its pairs. Each point
 // of its spectrum then comes from two of that one's. Any other signal is transformed as if it were complex.
+#include "runtime/algorithm/fft/in_lanes.hpp"
 #include "runtime/algorithm/fft/in_registers.hpp"
 #include "runtime/algorithm/fft/methods.hpp"
 #include "runtime/algorithm/input/computed.hpp"
 #include "runtime/algorithm/steps/elements.hpp"
+#include "runtime/algorithm/steps/lines.hpp"
 #include "runtime/algorithm/transform.hpp"
 
 namespace quoth::detail::algorithms {
@@ -89,6 +91,43 @@ void transform_real_rows(const _1D& r, fft_tile cut, const fft_pass& pass) {
     });
 }
 
+/// The pass keeps one point more than it has.
+void transform_real_lanes(const _1D& r, int half, const lane_pass& pass) {
+    const lane_transform own(pass.pass.out.type(), half);
+    const any_local_array roots = table_of_roots(pass.pass.out.type(), half + 1, 2 * half);
+    for (auto first : pass.firsts(r, own.line())) {
+        const lane_columns rows(pass, first, half, own.line());
+        rows.load([&](const position& place, const point& z) { own.put(place, z); });
+        own.run();
+        rows.store(half + 1, [&](const position& k) {
+            return untangled(own.get(cond(k == half, 0, k)), own.get(cond(k == 0, 0, half - k)), point::of(roots[k]));
+        });
+    }
+}
+
+/// A CPU's item takes a `block` of the places of one row.
+void untangle_in_lines(const _2D& r, int block, const any_const_array& of_pairs, const position& half,
+                       const any_array& out) {
+    r.require_local_size(1, 1);
+    const ir::type_ref line = line_of(out.type()->part(0));
+    const int lanes = static_cast<int>(line->count);
+    const position row = r.global_id<std::int64_t>(0), first = max(r.global_id<std::int64_t>(1) * block, 1);
+    const position end = min((r.global_id<std::int64_t>(1) + 1) * block, half), whole = end - (end - first) % lanes;
+    const auto reversed = [&](const any_val& x) { return shuffled(x, x, [&](int k) { return lanes - 1 - k; }); };
+    const any_val offsets = composed(line, [](int lane) { return any_val(lane); });
+    for (auto k : loop(first, whole, lanes).unroll(1)) {
+        const point own = load_points(of_pairs, row * half + k, line),
+                    mirror = load_points(of_pairs, (row + 1) * half - k - (lanes - 1), line);
+        const point root = root_of_unity((offsets + cast(k, line->element)) / cast(half, line->element));
+        store_points(out, row * (half + 1) + k, untangled(own, {reversed(mirror.re), reversed(mirror.im)}, root));
+    }
+    // The last item also takes the row's first and last points.
+    for (auto next : loop(whole, cond(end == half, half + 2, end)).unroll(1)) {
+        const position k = cond(next > half, 0, next);
+        out[row * (half + 1) + k] = spectrum_at({0, {row, k}}, of_pairs, half);
+    }
+}
+
 }  // namespace
 
 void rfft_along(job& work, const any_view& signal, const typed_buffer& spectrum, const fft_axis& axis) {
@@ -104,8 +143,16 @@ void rfft_along(job& work, const any_view& signal, const typed_buffer& spectrum,
         const pass_arguments rows(pairs, spectrum, {half, 1}, half, 1, {false, false, 1});
         return cut->launch(work, "rfft", outer, transform_real_rows, rows.given);
     }
+    if (is_smooth(half) && fits_in_lanes(work, complex, half)) {
+        const pass_arguments rows(pairs, spectrum, {half, 1}, half, 1, {false, false, 1, half + 1});
+        const auto [range, shared] = share_among_cores(work, pairs, rows);
+        return work.launch({"rfft", range}, transform_real_lanes, static_cast<int>(half), shared);
+    }
     const typed_buffer of_pairs = work.scratch(complex, pairs.size());
     fft_along(work, direction::forward, pairs, of_pairs, {half, 1});
+    if (const int block = work.strategy().cpu.block; !work.strategy().cooperates)
+        return work.launch({"rfft", _2D(outer, divide_up(half, block))}, untangle_in_lines, block, of_pairs, wide(half),
+                           spectrum.flat());
     copy_elements(work, computed(complex, {2, {outer, half + 1}}, spectrum_at, of_pairs, wide(half)), spectrum);
 }
 

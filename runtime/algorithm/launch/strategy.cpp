@@ -69,7 +69,7 @@ constexpr cpu_tuning any_cpu_tuning{
     .blocks_per_core = 4,     // Enough to even out the cores' loads.
     .sort_bytes = 128 << 10,  // Stays in the second-level cache, and gives each bin several cache lines.
     .transpose_side = 16,     // A cache line of floats each way; larger tiles collide in the cache on round sizes.
-    .fft_points = 1024,       // Eight rows of these, twice over, stay in the second-level cache.
+    .fft_points = 4096,       // A vector for each part of these stays in the second-level cache.
 };
 
 }  // namespace

@@ -1,61 +1,183 @@
-// On a CPU, an item packs a strip of the right factor and runs down the left, six rows at a time, in vector registers.
+// On a CPU, an item takes a tile of the result. For each slab of the inner dimension it packs the left factor once, and
+// then packs each strip of the right one and runs it down that, six rows at a time, in vector registers (Goto and van
+// de Geijn, 2008). Complex numbers are taken as pairs of reals.
 #include "runtime/algorithm/matmul/methods.hpp"
 #include "runtime/algorithm/steps/elements.hpp"
+#include "runtime/algorithm/steps/lines.hpp"
 
 namespace quoth::detail::algorithms {
 namespace {
 
-/// Twelve 256-bit accumulators leave AVX2 just enough registers; the packed strip fills the first-level cache.
-constexpr int strip_rows = 6, strip_height = 32 * strip_rows, strip_depth = 512, strip_bytes = 64;
+/// Twelve 256-bit accumulators leave AVX2 just enough registers.
+constexpr int panel_rows = 6, strip_bytes = 64;
 
-int strip_width(ir::type_ref element) { return strip_bytes / static_cast<int>(element->size); }
+/// The most of the left factor that is packed at once, in reals.
+struct slab_shape {
+    int height, depth;
+};
 
-void multiply_strips(const _3D& r, const factor_reader& a, const factor_reader& b, const any_array& c) {
-    r.require_local_size(1, 1, 1);
-    const int width = strip_width(c.type());
-    const ir::type_ref line = ir::vector_type(c.type(), static_cast<std::size_t>(width));
-    const position batch = r.group_id<std::int64_t>(0), m = a.outer_size, k = a.inner_size, n = b.outer_size;
-    const position top = r.group_id<std::int64_t>(1) * strip_height, col = r.group_id<std::int64_t>(2) * width;
-    const val<int> columns = min(n - col, width);
-    const any_local_array packed(line, strip_depth);
-    for (auto inner : loop(0, k, strip_depth)) {
-        const val<int> depth = min(k - inner, strip_depth);
-        for (auto s : loop(depth))
-            if_(columns == width, [&] {
-                for (auto x : unrolled(width)) packed.as(c.type())[s * width + x] = b.at(batch, col + x, inner + s);
-            }).else_([&] {
-                for (auto x : loop(width))
-                    packed.as(c.type())[s * width + x] = b.at(batch, min(col + x, n - 1), inner + s);
-            });
-        for (auto row : loop(top, min(top + strip_height, m), strip_rows)) {
-            // Only constants index the sums, so that they stay in registers.
-            const any_private_array sums(line, strip_rows), results(line, strip_rows);
-            for (auto s : loop(depth))
-                for (int y = 0; y < strip_rows; ++y) sums[y] += a.at(batch, min(row + y, m - 1), inner + s) * packed[s];
-            for (int y = 0; y < strip_rows; ++y) results[y] = sums[y];
-            for (auto y : loop(min(m - row, strip_rows)))
-                for (auto x : loop(columns)) {
-                    const position at = (batch * m + row + y) * n + col + x;
-                    const auto so_far = [&] { return any_val(c[at]); };
-                    const auto zero = [&] { return zero_of(c.type()); };
-                    const any_val earlier = cond(inner > 0, so_far, zero);
-                    c[at] = results.as(c.type())[y * width + x] + earlier;
-                }
+ir::type_ref real_within(ir::type_ref element) { return element->is_scalar() ? element : element->part(0); }
+
+class tile_product {
+public:
+    tile_product(slab_shape slab, const factor_reader& a, const factor_reader& b, const any_array& c, position batch)
+        : slab_(slab),
+          a_(a),
+          b_(b),
+          c_(c),
+          batch_(std::move(batch)),
+          parts_(c.type()->is_scalar() ? 1 : 2),
+          real_(real_within(c.type())),
+          line_(ir::vector_type(real_, strip_bytes / real_->size)),
+          width_(strip_bytes / static_cast<int>(c.type()->size)),
+          left_(real_, slab.height * pitch()),
+          strip_(line_, slab.depth) {}
+
+    void add_slab(const position& top, const val<int>& height, const position& left, const position& right,
+                  const position& inner, const val<int>& depth) const {
+        pack_left(top, height, inner, depth);
+        for (auto col : loop(left, right, width_)) {
+            const val<int> columns = min(right - col, width_);
+            pack_strip(col, columns, inner, depth);
+            for (auto row : loop(0, height, panel_rows)) {
+                // Only constants index the sums, so that they stay in registers.
+                const any_private_array sums(line_, panel_rows);
+                for (auto s : loop(depth * parts_).unroll(4))
+                    for (int y = 0; y < panel_rows; ++y) sums[y] += left_[place_of(row, y, s)] * strip_[s];
+                store((batch_ * a_.outer_size + top + row) * b_.outer_size + col, min(height - row, panel_rows),
+                      columns, sums, inner > 0);
+            }
         }
     }
+
+private:
+    /// Keeps a panel's rows in different sets of the cache.
+    [[nodiscard]] int pitch() const { return slab_.depth + 16; }
+
+    /// The packed factor lies as the factor does, so that packing only copies runs.
+    [[nodiscard]] position place_of(const position& panel, const position& y, const position& s) const {
+        return panel * pitch() + (a_.inner_is_last ? y * pitch() + s : s * panel_rows + y);
+    }
+
+    [[nodiscard]] any_val part_of(const any_val& x, int k) const {
+        return parts_ == 1 ? x : x.part(static_cast<std::size_t>(k));
+    }
+
+    // Rows and columns past the last repeat it, or keep what they had: nothing is stored for them.
+
+    void pack_left(const position& top, const val<int>& height, const position& inner, const val<int>& depth) const {
+        const auto pack = [&](const position& panel, const position& y, const position& s, const position& row) {
+            const any_val x = a_.at(batch_, top + row, inner + s);
+            for (int k = 0; k < parts_; ++k) left_[place_of(panel, y, s * parts_ + k)] = part_of(x, k);
+        };
+        const val<int> whole = a_.inner_is_last ? val<int>(0) : height / panel_rows * panel_rows;
+        if (!a_.inner_is_last)
+            for (auto s : loop(depth))
+                for (auto panel : loop(0, whole, panel_rows).unroll(1))
+                    for (int y = 0; y < panel_rows; ++y) pack(panel, y, s, position(panel) + y);
+        for (auto panel : loop(whole, height, panel_rows))
+            for (auto y : loop(panel_rows).unroll(1))
+                for (auto s : loop(position(depth))) pack(panel, y, s, min(panel + y, height - 1));
+    }
+
+    void pack_strip(const position& col, const val<int>& columns, const position& inner, const val<int>& depth) const {
+        const auto pack = [&](const position& s, const position& x, const position& from) {
+            const any_val element = b_.at(batch_, col + from, inner + s);
+            for (int k = 0; k < parts_; ++k)
+                strip_.as(real_)[(s * parts_ * width_ + x) * parts_ + k] = part_of(element, k);
+        };
+        if_(columns == width_, [&] {
+            for (auto s : loop(depth).unroll(1))
+                for (int x = 0; x < width_; ++x) pack(s, x, x);
+        }).else_([&] {
+            for (auto s : loop(depth))
+                for (auto x : loop(width_).unroll(1)) pack(s, x, min(x, columns - 1));
+        });
+        if (parts_ == 1) return;
+        // The imaginary part of the left factor meets the right one times i.
+        for (auto s : loop(depth)) {
+            const any_val z = strip_[2 * s];
+            strip_[2 * s + 1] = shuffled(z, -z, [&](int k) { return k % 2 == 0 ? 2 * width_ + k + 1 : k - 1; });
+        }
+    }
+
+    void store(const position& corner, const val<int>& rows, const val<int>& columns, const any_private_array& sums,
+               const val<bool>& adds) const {
+        const auto start_of = [&](const position& y) { return (corner + y * b_.outer_size) * parts_; };
+        if_((rows == panel_rows) & (columns == width_), [&] {
+            if_(adds, [&] {
+                for (int y = 0; y < panel_rows; ++y) sums[y] += load_line(c_, start_of(y), line_);
+            });
+            for (int y = 0; y < panel_rows; ++y) store_line(c_, start_of(y), sums[y]);
+        }).else_([&] {
+            const any_local_array edge(line_, panel_rows);
+            const any_array reals = c_.as(real_);
+            for (int y = 0; y < panel_rows; ++y) edge[y] = sums[y];
+            for (auto y : loop(rows))
+                for (auto x : loop(columns * parts_).unroll(1)) {
+                    const auto so_far = [&] { return any_val(reals[start_of(y) + x]); };
+                    const any_val earlier = cond(adds, so_far, [&] { return zero_of(real_); });
+                    reals[start_of(y) + x] = edge.as(real_)[y * (width_ * parts_) + x] + earlier;
+                }
+        });
+    }
+
+    slab_shape slab_;
+    const factor_reader &a_, &b_;
+    const any_array& c_;
+    position batch_;
+    int parts_;
+    ir::type_ref real_, line_;
+    int width_;  ///< Of a strip, in elements.
+    any_local_array left_, strip_;
+};
+
+/// The range is (batches, tiles down, tiles across).
+void multiply_strips(const _3D& r, slab_shape slab, const factor_reader& a, const factor_reader& b, const any_array& c,
+                     const val<int>& height, const position& width, const val<int>& depth) {
+    r.require_local_size(1, 1, 1);
+    const position top = r.group_id<std::int64_t>(1) * height, left = r.group_id<std::int64_t>(2) * width;
+    const tile_product own(slab, a, b, c, r.group_id<std::int64_t>(0));
+    for (auto inner : loop(0, a.inner_size, position(depth)))
+        own.add_slab(top, min(a.outer_size - top, height), left, min(left + width, b.outer_size), inner,
+                     min(a.inner_size - inner, depth));
+}
+
+/// A strip takes half of the first-level cache, and the slab a third of a small second-level one.
+slab_shape slab_for(const device& on, std::size_t real_bytes) {
+    const int depth = on.local_memory >= (128 << 10) ? 256 : 128;
+    const std::size_t room = std::min<std::size_t>(on.local_memory * 5 / 8, 210 << 10);
+    const std::size_t panels = room / (real_bytes * static_cast<std::size_t>(depth + 16) * panel_rows);
+    return {panel_rows * static_cast<int>(std::max<std::size_t>(panels, 1)), depth};
+}
+
+/// The length of each of `count` even parts, in multiples of `unit`.
+std::size_t even_part(std::size_t length, std::size_t count, int unit) {
+    return divide_up(divide_up(length, count), unit) * static_cast<std::size_t>(unit);
 }
 
 }  // namespace
 
 // Narrower lanes would not be promoted as C++ promotes them.
 bool can_multiply_by_strips(const job& work, ir::type_ref element) {
-    return !work.strategy().cooperates && element->is_scalar() && element->size >= sizeof(int);
+    const bool is_complex = element == type_of<std::complex<float>>() || element == type_of<std::complex<double>>();
+    return !work.strategy().cooperates && (is_complex || (element->is_scalar() && element->size >= sizeof(int)));
 }
 
 void matmul_by_strips(job& work, const product& of, const typed_buffer& c) {
-    const product_sizes sizes = of.sizes();
-    const _3D strips(sizes.batches, divide_up(sizes.m, strip_height), divide_up(sizes.n, strip_width(c.type)));
-    work.launch({"matmul", strips}, multiply_strips, of.a.given(), of.b.given(), c);
+    constexpr std::size_t widest_tile = 2048;
+    const auto [batches, m, k, n] = of.sizes();
+    const std::size_t real_bytes = real_within(c.type)->size, cores = work.device().cores;
+    const slab_shape slab = slab_for(work.device(), real_bytes);
+    std::size_t down = divide_up(m, slab.height), across = divide_up(n, widest_tile);
+    // A few tiles must be shared evenly. Cutting the longer side repeats less packing.
+    while (batches * down * across < 8 * cores && batches * down * across % cores != 0)
+        ++(m / down > n / across ? down : across);
+    const std::size_t height = even_part(m, down, panel_rows),
+                      width = even_part(n, across, strip_bytes / static_cast<int>(c.type->size));
+    const std::size_t depth = even_part(k, divide_up(k * c.type->size / real_bytes, slab.depth), 1);
+    work.launch({"matmul", _3D(batches, divide_up(m, height), divide_up(n, width))}, multiply_strips, slab,
+                of.a.given(), of.b.given(), c, static_cast<int>(height), wide(width), static_cast<int>(depth));
 }
 
 }  // namespace quoth::detail::algorithms

@@ -214,7 +214,8 @@ class Program:
         """Something that broadcasts with x."""
         kind = self.random.random()
         if kind < 0.15:
-            dtype, n = self.random.choice(self.types), self.random.randint(1, 3)
+            dtype = self.random.choice(self.types)
+            n = self.random.randint(1, 3)
             return self.define('number', f'{dtype} {n}', np.array(n, dtype))
         if kind < 0.45:
             return self.reduce(self.share(x), True)
@@ -281,7 +282,8 @@ class Program:
         if how in ('fill', 'kernel'):
             require(whole.error == 0 and target.data.size > 0)
             require(target.data.flags.c_contiguous if how == 'fill'
-                    else target.data.ndim == 1 and target.data.dtype == 'int32')
+                    else target.data.ndim == 1
+                    and target.data.dtype == 'int32')
             self.lines.append(f'overwrite {target.name} {how}')
             target.data[...] = 0 if how == 'fill' else target.data + 1
         else:

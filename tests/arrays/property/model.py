@@ -113,7 +113,8 @@ def reduction(name, x, axis, keeps, error):
         return getattr(np, name)(x, **how), error
     wide = x.astype('float64')
     if name == 'prod':
-        factors = np.maximum(np.abs(np.nan_to_num(wide, posinf=1, neginf=1)), 1)
+        finite = np.nan_to_num(wide, posinf=1, neginf=1)
+        factors = np.maximum(np.abs(finite), 1)
         require(error == 0 and (factors.prod(axis) <= LARGEST_EXACT).all())
         return x.prod(dtype=summed(x), **how), 0
     require(magnitude(x) * count <= LARGEST_EXACT)

@@ -96,7 +96,8 @@ PROGRAMS = {
     'go_fast': lambda xp, a: a + xp.tanh(xp.diagonal(a)).sum(),
     'gesummv': lambda xp, a, b, x: 1.5 * (a @ x) + 1.2 * (b @ x),
     'atax': lambda xp, a, x: (a @ x) @ a,
-    'rank_two': lambda xp, a, u, v: a + u[:, None] * v + (1 - u)[:, None] * v**2,
+    'rank_two': lambda xp, a, u, v: (a + u[:, None] * v
+                                     + (1 - u)[:, None] * v**2),
     'cosine': lambda xp, a, b: (a * b).sum(axis=1) / xp.sqrt(
         (a * a).sum(axis=1) * (b * b).sum(axis=1)),
     'symmetrise': lambda xp, a: (a + a.T) / 2,
@@ -175,7 +176,8 @@ def main():
         peers = (on_gpu if is_gpu else in_numpy)(PROGRAMS[name], shapes)
         peer, seconds, result = min(peers, key=lambda each: each[1])
         flat = result.reshape(-1)
-        print(peer, seconds, *(float(flat[k * (len(flat) - 1) // (SAMPLES - 1)])
+        last = len(flat) - 1
+        print(peer, seconds, *(float(flat[k * last // (SAMPLES - 1)])
                                for k in range(SAMPLES)), flush=True)
 
 

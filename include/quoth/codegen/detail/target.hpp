@@ -9,6 +9,7 @@ namespace quoth::detail::codegen {
 struct compiler_quirks {
     bool misplaces_triples = false;       ///< Constant data lacks the unused fourth lane of a 3-vector.
     bool converts_halves_slowly = false;  ///< `vload_half` and `vstore_half` are calls, or do not vectorise.
+    bool keeps_math_scalar = false;       ///< A loop that calls `sin`, `log` or their kin is not vectorised.
     /// A copy of a struct loses bytes: a run of its members is laid out anew, and that layout's padding is skipped.
     bool moves_padding_in_copies = false;
     bool saturates_nan = false;  ///< A saturating conversion takes NaN to a limit, where OpenCL has 0.

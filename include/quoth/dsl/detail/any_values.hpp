@@ -110,10 +110,11 @@ public:
     [[nodiscard]] ir::type_ref type() const { return element_; }
     [[nodiscard]] val<std::int64_t> size() const;
 
+    [[nodiscard]] ref handle() const { return at_; }
+
     any_val operator[](const any_index& i) const { return element(i); }
 
 protected:
-    [[nodiscard]] ref handle() const { return at_; }
     [[nodiscard]] any_element element(const any_index& i) const;
     [[nodiscard]] any_element element(callback<ref(ref array)> within) const;
 

@@ -41,6 +41,11 @@ struct reflect<std::monostate> : reflect_empty<std::monostate> {
 };
 
 template <class T>
+inline constexpr bool well_made<std::optional<T>> = parts_cross<T>;
+template <class... Ts>
+inline constexpr bool well_made<std::variant<Ts...>> = parts_cross<Ts...>;
+
+template <class T>
 struct reflect<std::optional<T>> {
     static_assert(crosses<stored_t<T>>());
     static constexpr form kind = form::optional;

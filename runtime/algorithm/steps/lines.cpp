@@ -1,0 +1,61 @@
+#include "runtime/algorithm/steps/lines.hpp"
+
+#include <quoth/dsl/functions.hpp>
+
+#include <fmt/format.h>
+
+namespace quoth::detail::algorithms {
+namespace {
+
+/// `definition` has {0} for the name, {1} for the line's type, {2} for a lane's and {3} for their number.
+ref call_on_line(const char* verb, const char* definition, ir::type_ref line,
+                 std::initializer_list<call_argument> arguments, ir::type_ref result) {
+    const std::string name = fmt::format("{}_{}", verb, line->name);
+    return record_import(name,
+                         fmt::format(fmt::runtime(definition), name, line->name, line->element->name, line->count),
+                         arguments, result);
+}
+
+call_argument whole_array(const any_const_array& all) {
+    return {call_argument::passing::array, {all.type(), all.handle()}};
+}
+call_argument by_value(const any_val& x) { return {call_argument::passing::value, {x.type(), read_whole(x)}}; }
+
+}  // namespace
+
+ir::type_ref line_of(ir::type_ref lane) { return ir::vector_type(lane, 32 / lane->size); }
+
+any_val load_line(const any_const_array& all, const position& at, ir::type_ref line) {
+    const char* definition =
+        "{1} {0}(global const void* all, long at) {{ return vload{3}(0, (global const {2}*)all + at); }}";
+    return {line, call_on_line("load", definition, line, {whole_array(all), by_value(at)}, line)};
+}
+
+void store_line(const any_array& all, const position& at, const any_val& line) {
+    const char* definition = "void {0}(global void* all, long at, {1} x) {{ vstore{3}(x, 0, (global {2}*)all + at); }}";
+    call_on_line("store", definition, line.type(), {whole_array(all), by_value(at), by_value(line)}, nullptr);
+}
+
+any_val shuffled(const any_val& a, const any_val& b, callback<int(int)> from) {
+    const std::size_t lanes = a.type()->count;
+    return composed(a.type(), [&](int k) {
+        const auto lane = static_cast<std::size_t>(from(k));
+        return lane < lanes ? a.part(lane) : b.part(lane - lanes);
+    });
+}
+
+// Each round swaps the corners of squares twice as large. A line keeps its halves apart until the last, as AVX likes.
+std::vector<any_val> transposed_lines(std::vector<any_val> rows) {
+    const int lanes = static_cast<int>(rows.size());
+    for (int side = 1; side < lanes; side *= 2) {
+        std::vector<any_val> swapped;
+        for (int row = 0; row < lanes; ++row)
+            swapped.push_back(
+                shuffled(rows[static_cast<std::size_t>(row & ~side)], rows[static_cast<std::size_t>(row | side)],
+                         [&](int k) { return ((k & side) != 0 ? lanes : 0) + (k & ~side) + (row & side); }));
+        rows = std::move(swapped);
+    }
+    return rows;
+}
+
+}  // namespace quoth::detail::algorithms
