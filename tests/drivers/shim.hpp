@@ -30,8 +30,10 @@ void disguise(std::size_t index, cl_device_info query, const std::string& bytes)
 /// Gives the platform that calls itself `from` another name, for its first so many devices. Call it before discovery.
 void rename_platform(const std::string& from, const std::string& to, std::size_t devices = SIZE_MAX);
 
-/// Has each kernel for which `limit(name)` is lower than its real one take groups of no more than that.
-void limit_kernels(std::function<std::size_t(const std::string& name)> limit);
+/// The most items in a group of the kernel `name`, given how many other programs were met before its own.
+using kernel_limits = std::function<std::size_t(const std::string& name, int earlier)>;
+/// Has each kernel whose `limit` is lower than its real one take groups of no more than that.
+void limit_kernels(kernel_limits limit);
 
 /// Refuses every queue that times its commands.
 void refuse_profiling();
