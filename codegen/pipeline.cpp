@@ -44,6 +44,7 @@ program generate(const analysed_kernel& kernel, const target& device, const vari
     pin_loads(lowered, device.quirks);
     lift_barriers(lowered, device.quirks);
     hide_control(lowered, device.quirks);
+    inline_functions(lowered, device.quirks);
     respell_miscompiled(lowered, device.quirks);
     guard_shader_limits(lowered, device.quirks);
     return print_program(std::move(lowered), kernel.facts, device, form);

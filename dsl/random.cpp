@@ -5,16 +5,18 @@ namespace {
 
 using word = std::uint32_t;
 
-val<uint4> ten_rounds(const val<uint4>& counter, const val<uint2>& first_key) {
-    constexpr word first_factor = 0xD2511F53, second_factor = 0xCD9E8D57;
-    var<uint4> c = counter;
-    var<uint2> key = first_key;
-    for ([[maybe_unused]] auto round : loop(10).unroll()) {
-        c = make<uint4>(mul_hi(c.z, second_factor) ^ c.y ^ key.x, c.z * second_factor,
-                        mul_hi(c.x, first_factor) ^ c.w ^ key.y, c.x * first_factor);
-        key += uint2{0x9E3779B9, 0xBB67AE85};
+// In scalars: with vectors, a CPU's compiler could not put items in the lanes of its own.
+val<uint4> ten_rounds(const val<uint4>& counter, const val<uint2>& key) {
+    constexpr std::uint64_t first_factor = 0xD2511F53, second_factor = 0xCD9E8D57;
+    var<word> a = counter.x, b = counter.y, c = counter.z, d = counter.w;
+    for (auto round : loop(10U).unroll()) {
+        const val<std::uint64_t> left = a * first_factor, right = c * second_factor;
+        a = cast<word>(right >> 32) ^ b ^ (key.x + round * 0x9E3779B9U);
+        c = cast<word>(left >> 32) ^ d ^ (key.y + round * 0xBB67AE85U);
+        b = cast<word>(right);
+        d = cast<word>(left);
     }
-    return c;
+    return make<uint4>(a, b, c, d);
 }
 
 val<uint4> philox_block(const val<uint4>& counter, const val<uint2>& key) {
@@ -22,6 +24,9 @@ val<uint4> philox_block(const val<uint4>& counter, const val<uint2>& key) {
 }
 
 val<std::uint64_t> widened(const operand& x) { return val<std::uint64_t>(record_conversion(x, ir::ulong_type())); }
+
+val<word> low_of(const operand& x) { return cast<word>(widened(x)); }
+val<word> high_of(const operand& x) { return cast<word>(widened(x) >> 32); }
 
 template <class T>
 ref variable(const val<T>& first_value) {
@@ -43,24 +48,25 @@ ref record_philox(const operand& counter, const operand& key) {
 }
 
 philox_state::philox_state(const operand& seed, const operand& stream)
-    : key(ref_of(bit_cast<uint2>(widened(seed)))),
-      counter(variable(make<ulong2>(0U, widened(stream)))),
+    : key(ref_of(make<uint2>(low_of(seed), high_of(seed)))),
+      counter(variable(make<uint4>(0U, 0U, low_of(stream), high_of(stream)))),
       words(variable<uint4>(uint4{})),
       left(variable<int>(0)) {}
 
 philox_state::philox_state(const philox_state& other)
     : key(other.key),
-      counter(variable<ulong2>(var<ulong2>(other.counter))),
+      counter(variable<uint4>(var<uint4>(other.counter))),
       words(variable<uint4>(var<uint4>(other.words))),
       left(variable<int>(var<int>(other.left))) {}
 
 ref philox_state::bits() const {
-    var<ulong2> position(counter);
+    var<uint4> position(counter);
     var<uint4> unused(words);
     var<int> count(left);
     if_(count == 0, [&] {
-        unused = philox_block(bit_cast<uint4>(position), val<uint2>(key));
+        unused = philox_block(position, val<uint2>(key));
         position.x += 1U;
+        position.y += position.x == 0U;
         count = 4;
     });
     const val<word> next = unused.x;
@@ -73,7 +79,7 @@ ref philox_state::uniform(ir::type_ref real) const {
     const val<word> high(bits());
     if (real == type_of<float>()) return ref_of(cast<float>(high >> 8) * 0x1p-24F);
     const val<word> low(bits());
-    return ref_of(cast<double>(upsample(high, low) >> 11) * 0x1p-53);
+    return ref_of(cast<double>((cast<std::uint64_t>(high) << 32 | low) >> 11) * 0x1p-53);
 }
 
 // Box and Muller's transform.

@@ -42,6 +42,7 @@ public:
         std::string functions;
         for (const std::size_t index : called_) {
             const ir::function& f = tree_.functions[index];
+            if (kernel_.inlined.contains(index)) functions += "static inline __attribute__((always_inline))\n";
             if (f.imported.empty())
                 functions += function(f, types_.value_name(f.result) + " " + context_.function_names[index]) + "\n";
             else if (imported_.insert(f.imported).second)

@@ -17,4 +17,8 @@ void hide_control(lowered_kernel& kernel, const compiler_quirks& quirks);
 /// Makes the loads of a kernel with barriers volatile, so that none can be repeated after its memory has changed.
 void pin_loads(lowered_kernel& kernel, const compiler_quirks& quirks);
 
+/// Marks the functions that have no loop, and are not too large, for inlining: a call that stays keeps the loop over
+/// items from being vectorised.
+void inline_functions(lowered_kernel& kernel, const compiler_quirks& quirks);
+
 }  // namespace quoth::detail::codegen

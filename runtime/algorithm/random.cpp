@@ -13,14 +13,14 @@ constexpr int numbers_in_block = sizeof(uint4) / sizeof(computed_t<T>);
 template <class T>
 using random_block = vec<T, numbers_in_block<T>>;
 
-/// The top bits of each word, or of each two, are the fraction.
+/// The `k`-th number of a block. The top bits of its word, or of its two, are the fraction.
 template <class T>
-val<random_block<T>> uniform_block(const val<uint4>& words) {
+val<computed_t<T>> uniform_number(const val<uint4>& words, int k) {
     constexpr int digits = std::numeric_limits<T>::digits;
     if constexpr (std::is_same_v<computed_t<T>, float>)
-        return cast<float4>(words >> (32 - digits)) * (1.0F / (1 << digits));
+        return cast<float>(cast<int>(words[k] >> (32 - digits))) * (1.0F / (1 << digits));
     else
-        return cast<double2>(upsample(swizzle<0, 2>(words), swizzle<1, 3>(words)) >> 11) * 0x1p-53;
+        return cast<double>((cast<std::uint64_t>(words[2 * k]) << 32 | words[2 * k + 1]) >> 11) * 0x1p-53;
 }
 
 template <std::size_t N>
@@ -47,7 +47,7 @@ val<float> radius_for(const val<float>& x) {
 }
 
 /// The cosine and the sine of that many turns.
-val<float2> direction_for(const val<float>& turns) {
+std::pair<val<float>, val<float>> direction_for(const val<float>& turns) {
     const val<int> quarters = cast<int>(turns * 4 + 0.5F);
     const val<float> t = turns * 4 - cast<float>(quarters), square = t * t;
     const val<float> sine = t * polynomial(square, std::array{-0.004602149F, 0.07968022F, -0.6459635F, 1.5707964F}),
@@ -57,34 +57,43 @@ val<float2> direction_for(const val<float>& turns) {
         return quoth::bit_cast<float>(quoth::bit_cast<std::uint32_t>(x) ^ (cast<std::uint32_t>(of) & 2U) << 30);
     };
     const val<bool> is_odd = quarters & 1;
-    return make<float2>(negated_if_bit_1(cond(is_odd, sine, cosine), quarters + 1),
-                        negated_if_bit_1(cond(is_odd, cosine, sine), quarters));
+    return {negated_if_bit_1(cond(is_odd, sine, cosine), quarters + 1),
+            negated_if_bit_1(cond(is_odd, cosine, sine), quarters)};
 }
 
 val<double> radius_for(const val<double>& x) { return sqrt(-2 * log(x)); }
-val<double2> direction_for(const val<double>& turns) { return make<double2>(cospi(2 * turns), sinpi(2 * turns)); }
-
-template <class T>
-val<random_block<T>> normal_block(const val<uint4>& words) {
-    const val<random_block<T>> u = uniform_block<T>(words);
-    var<random_block<T>> normals;
-    for (int k = 0; k < numbers_in_block<T>; k += 2) {
-        const val<T> radius = radius_for(val<T>(T{1} - u[k]));
-        const val<vec<T, 2>> direction = direction_for(val<T>(u[k + 1]));
-        normals[k] = radius * direction.x;
-        normals[k + 1] = radius * direction.y;
-    }
-    return normals;
+std::pair<val<double>, val<double>> direction_for(const val<double>& turns) {
+    return {cospi(2 * turns), sinpi(2 * turns)};
 }
 
+/// Gives `take` each number of a block, with its place.
+template <class T>
+void draw_block(distribution wanted, const position& block, const val<std::uint64_t>& seed,
+                callback<void(int, const val<computed_t<T>>&)> take) {
+    using real = computed_t<T>;
+    using word = std::uint32_t;
+    const val<uint4> words = philox4x32(make<uint4>(cast<word>(block), cast<word>(block >> 32), 0U, 0U),
+                                        make<uint2>(cast<word>(seed), cast<word>(seed >> 32)));
+    for (int k = 0; k < numbers_in_block<T>; ++k) {
+        if (wanted != distribution::normal) {
+            take(k, uniform_number<T>(words, k));
+        } else if (k % 2 == 0) {
+            const val<real> radius = radius_for(val<real>(real{1} - uniform_number<real>(words, k)));
+            const auto [cosine, sine] = direction_for(uniform_number<real>(words, k + 1));
+            take(k, radius * cosine);
+            take(k + 1, radius * sine);
+        }
+    }
+}
+
+/// An item for each block.
 template <class T>
 void draw_blocks(const _1D& r, distribution wanted, bool aligned, const val<std::uint64_t>& seed, const array<T>& out) {
     constexpr int width = numbers_in_block<T>;
     const position block = r.global_id<std::int64_t>(), n = out.template size<std::int64_t>();
-    const val<uint4> words = philox4x32(quoth::bit_cast<uint4>(make<long2>(block, 0)), quoth::bit_cast<uint2>(seed));
-    const val<random_block<T>> numbers = wanted == distribution::normal
-                                             ? val<random_block<T>>(normal_block<computed_t<T>>(words))
-                                             : uniform_block<T>(words);
+    var<random_block<computed_t<T>>> drawn;
+    draw_block<T>(wanted, block, seed, [&](int k, const val<computed_t<T>>& x) { drawn[k] = x; });
+    const val<random_block<T>> numbers = drawn;
     const auto all_at_once = [&] { out.template as<random_block<T>>()[block] = numbers; };
     const auto one_by_one = [&] {
         for (int k = 0; k < width; ++k) if_(block * width + k < n, [&] { out[block * width + k] = numbers[k]; });
@@ -95,11 +104,30 @@ void draw_blocks(const _1D& r, distribution wanted, bool aligned, const val<std:
         one_by_one();
 }
 
+constexpr int numbers_in_run = 1024;
+
+/// For a CPU: an item draws a run of blocks in a loop with no condition, which the driver vectorises.
+template <class T>
+void draw_runs(const _1D& r, distribution wanted, const val<std::uint64_t>& seed, const array<T>& out) {
+    constexpr int width = numbers_in_block<T>, blocks = numbers_in_run / width;
+    r.require_local_size(1);
+    const position run = r.group_id<std::int64_t>(), first = run * numbers_in_run;
+    const private_array<computed_t<T>> drawn(numbers_in_run);
+    for (auto block : loop(blocks))
+        draw_block<T>(wanted, run * blocks + block, seed,
+                      [&](int k, const val<computed_t<T>>& x) { drawn[block * width + k] = x; });
+    for (auto i : loop(min(out.template size<std::int64_t>() - first, numbers_in_run))) out[first + i] = drawn[i];
+}
+
 template <class T>
 void draw(job& work, const char* name, distribution wanted, const typed_buffer& out, std::uint64_t seed) {
+    const buffer<T> numbers(out.flat().elements);
+    if (!work.strategy().cooperates)
+        return work.launch({name, groups_of(1, divide_up(out.size(), numbers_in_run))}, draw_runs<T>, wanted, seed,
+                           numbers);
     const bool aligned = out.elements.offset % numbers_in_block<T> == 0;
     work.launch({name, _1D(divide_up(out.size(), numbers_in_block<T>))}, draw_blocks<T>, wanted, aligned, seed,
-                buffer<T>(out.flat().elements));
+                numbers);
 }
 
 }  // namespace

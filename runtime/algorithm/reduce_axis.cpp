@@ -63,7 +63,16 @@ void reduce_strips(const _1D& r, int strip, int batch, const operation& op, cons
     const position width = min(columns - column, strip);
     const any_private_array sums(out.type(), strip);
     for (auto k : loop(width)) sums[k] = element(0, k);
-    for (auto i : loop(1, count))
+    // Several rows at a time spare loads and stores of the sums, and keep as many streams of memory in flight.
+    const int rows = fitting(out.type(), 32, 4);
+    const position whole = count - (count - 1) % rows;
+    for (auto i : loop(1, whole, rows))
+        for (auto k : loop(width)) {
+            any_var total = sums[k];
+            for (int row = 0; row < rows; ++row) total = op(total, element(i + row, k));
+            sums[k] = total;
+        }
+    for (auto i : loop(whole, count))
         for (auto k : loop(width)) sums[k] = op(sums[k], element(i, k));
     for (auto k : loop(width)) store(k, sums[k]);
 }
@@ -80,7 +89,7 @@ void reduce_columns(job& work, const any_view& in, const typed_buffer& out, std:
     const strategy& chosen = work.strategy();
     // A CPU's item takes a strip of columns, which its vector units then go along.
     constexpr std::size_t narrowest_strip = 16;
-    const int strip = !chosen.cooperates && inner >= narrowest_strip ? fitting(out.type, 2048, 512) : 1;
+    const int strip = !chosen.cooperates && inner >= narrowest_strip ? fitting(out.type, 8192, 2048) : 1;
     const int batch = fitting(out.type, chosen.gpu.reduce_bytes, 16);
     const std::size_t outer = out.size() / inner;
     const std::size_t part_length = part_length_for(chosen, in.size()), parts = divide_up(length, part_length);

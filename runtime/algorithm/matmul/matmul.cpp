@@ -50,7 +50,8 @@ void multiply_matrices(job& work, const product& given, const typed_buffer& c,
                        const std::optional<operation>& multiply_add) {
     const product_sizes sizes = given.sizes();
     if (c.size() == 0 || sizes.k == 0) return work.fill(c, nullptr);
-    const bool is_thin = !multiply_add && (std::min(sizes.m, sizes.n) == 1 || sizes.m * sizes.n <= largest_tiny_result);
+    const bool is_tiny = sizes.m * sizes.n <= largest_tiny_result && !can_multiply_by_strips(work, c.type);
+    const bool is_thin = !multiply_add && (std::min(sizes.m, sizes.n) == 1 || is_tiny);
     if (!is_thin && can_multiply_on_units(work, given, c.type))
         return work.fit([&] { matmul_on_units(work, given, c.flat()); });
     with_wide_sums(work, {c, std::nullopt, operation::plus()}, [&](const accumulation& sums) {

@@ -1,4 +1,5 @@
 #include "runtime/algorithm/input/computed.hpp"
+#include "runtime/algorithm/merge/merge_blocks.hpp"
 #include "runtime/algorithm/merge/merge_pass.hpp"
 
 #include <quoth/algorithm/merge.hpp>
@@ -36,10 +37,11 @@ event merge(const any_view& a, const any_view& b, const typed_buffer& out, const
         work.refuse(
             fmt::format("the inputs have {} and {} elements but the output has {}", a.size(), b.size(), out.size()),
             "Give it room for exactly both.");
-    const any_view both =
-        computed(out.type, flat_shape(n), of_either, converted(a, out.type), wide(a.size()), converted(b, out.type));
+    const any_view first = converted(a, out.type), second = converted(b, out.type);
+    const any_view both = computed(out.type, flat_shape(n), of_either, first, wide(a.size()), second);
     work.fit([&] {
         const merge_shape cut = merge_shape_for(work, work.strategy().gpu.merge_of_two, out.type);
+        if (cut.is_tiled == 0) return merge_by_blocks(work, first, second, out.flat(), order);
         const buffer<std::int64_t> cuts = work.scratch<std::int64_t>(divide_up(n, cut.tile()));
         merge_pass<two_runs>(work, cut, {wide(a.size()), wide(n)}, cuts, {both}, {out.flat()}, order);
     });

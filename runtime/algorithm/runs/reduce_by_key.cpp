@@ -1,5 +1,6 @@
 #include "runtime/algorithm/reduce.hpp"
 #include "runtime/algorithm/runs/stretches.hpp"
+#include "runtime/algorithm/steps/block.hpp"
 #include "runtime/algorithm/steps/elements.hpp"
 #include "runtime/algorithm/steps/wide_sums.hpp"
 
@@ -63,30 +64,30 @@ void reduce_tiles_by_key(const _1D& r, tiling cut, const chain& tiles, const ope
     }
 }
 
-void reduce_blocks_by_key(const _1D& r, int block, const chain& blocks, const operation& op, const keyed_values& in,
-                          const reduced_runs& out) {
+void reduce_blocks_by_key(const _1D& r, blocking block, const chain& blocks, const operation& op,
+                          const keyed_values& in, const reduced_runs& out) {
     r.require_local_size(1);
-    const bool writes = !blocks.only_publishes();
-    const position first = group_of(r) * block, end = min(first + block, in.n);
+    const position first = group_of(r) * block.size, end = min(first + block.size, in.n);
+    if (blocks.only_publishes()) {
+        var<int> begun_later;
+        for (auto i : loop(first + 1, end)) begun_later += in.begins_later_run(i);
+        const position from = cond(begun_later == 0, first, [&] { return in.start_of_last_run(first, end); });
+        return blocks.publish(r, pair_of(cast<std::int64_t>(begun_later + in.begins_run(first)),
+                                         reduce_block(block, in.values, from, end, op)));
+    }
     var<std::int64_t> runs;
     any_var total = in.values[first];
-    if (writes)
-        if_(first > 0, [&] {
-            runs = cast<std::int64_t>(blocks.recall(r).first());
-            total = blocks.recall(r).second();
-        });
-    for (auto i : loop(first, end)) {
-        const auto begin_run = [&] {
-            if (writes) {
-                out.keys[runs] = in.keys[i];
-                if_(runs > 0, [&] { out.values[runs - 1] = total; });
-            }
+    if_(first > 0, [&] {
+        runs = cast<std::int64_t>(blocks.recall(r).first());
+        total = blocks.recall(r).second();
+    }).else_([&] { out.keys[runs++] = in.keys[0]; });
+    for (auto i : loop(max(first, 1), end).unroll(4))
+        if_(in.begins_later_run(i), [&] {
+            out.keys[runs] = in.keys[i];
+            out.values[runs - 1] = total;
             runs += 1;
             total = in.values[i];
-        };
-        if_(in.begins_run(i), begin_run).else_if(i > first || writes, [&] { total = op(total, in.values[i]); });
-    }
-    if (!writes) return blocks.publish(r, pair_of(runs, total));
+        }).else_([&] { total = op(total, in.values[i]); });
     if_(end == in.n, [&] {
         out.values[runs - 1] = total;
         out.count[0] = runs;
@@ -109,7 +110,8 @@ std::size_t reduce_runs(job& work, const any_view& keys, const operation& same, 
         if (tiled)
             work.launch({"reduce_by_key", range, registers}, reduce_tiles_by_key, plan.cut, link, op, in, out);
         else
-            work.launch({"reduce_by_key", range}, reduce_blocks_by_key, plan.cut.per_item, link, op, in, out);
+            work.launch({"reduce_by_key", range}, reduce_blocks_by_key, blocking_for(work, values.type()), link, op, in,
+                        out);
     });
     return work.read_count(count);
 }

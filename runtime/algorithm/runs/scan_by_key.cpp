@@ -51,8 +51,7 @@ void scan_blocks_by_key(const _1D& r, int block, const chain& blocks, const oper
     const position first = group_of(r) * block, end = min(first + block, in.n);
     if (blocks.only_publishes()) {
         // Only the block's last run matters to those after it.
-        var<std::int64_t> from = end - 1;
-        while_([&] { return from > first && [&] { return !in.begins_run(from); }; }, [&] { from -= 1; });
+        const position from = in.start_of_last_run(first, end);
         const val<bool> begins = in.begins_run(from);
         const auto element = [&](const position& i) { return in.values[from + i]; };
         const any_val total = reduce_in_order(element, end - from, fitting(out.type(), 32, 8), op);
@@ -72,7 +71,7 @@ void scan_blocks_by_key(const _1D& r, int block, const chain& blocks, const oper
         }
     };
     take(first, in.begins_run(first));
-    for (auto i : loop(first + 1, end).unroll(4)) take(i, !cast<bool>(in.same(in.keys[i - 1], in.keys[i])));
+    for (auto i : loop(first + 1, end).unroll(4)) take(i, in.begins_later_run(i));
 }
 
 }  // namespace

@@ -33,6 +33,14 @@ val<bool> keyed_values::begins_run(const position& i) const {
     return cast<bool>(differs_from_previous({i, {}}, keys, same));
 }
 
+val<bool> keyed_values::begins_later_run(const position& i) const { return !cast<bool>(same(keys[i - 1], keys[i])); }
+
+position keyed_values::start_of_last_run(const position& first, const position& end) const {
+    var<std::int64_t> from = end - 1;
+    while_([&] { return from > first && [&] { return !begins_later_run(from); }; }, [&] { from -= 1; });
+    return from;
+}
+
 keyed_tile::keyed_tile(const _1D& r, const tiling& cut, const keyed_values& in)
     : start(group_of(r) * cut.tile()),
       keys(in.keys.type(), cut.tile() + 1),

@@ -30,6 +30,10 @@ struct keyed_values {
     position n;
 
     [[nodiscard]] val<bool> begins_run(const position& i) const;
+    /// The same where `i` is not 0, which takes no branch.
+    [[nodiscard]] val<bool> begins_later_run(const position& i) const;
+    /// Of the elements from `first` to `end - 1`, the earliest that is in the run of the last.
+    [[nodiscard]] position start_of_last_run(const position& first, const position& end) const;
 };
 
 /// A group's tile of those, which has passed through local memory. The last element repeats past the end.

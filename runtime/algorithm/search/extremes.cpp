@@ -1,4 +1,5 @@
 #include "runtime/algorithm/reduce.hpp"
+#include "runtime/algorithm/steps/block.hpp"
 #include "runtime/algorithm/steps/elements.hpp"
 #include "runtime/algorithm/steps/sweep.hpp"
 
@@ -13,6 +14,10 @@ namespace {
 any_val is_lesser_number(const any_val& a, const any_val& b) { return !(b <= a) && !isnan(a); }
 any_val is_greater_number(const any_val& a, const any_val& b) { return !(a <= b) && !isnan(a); }
 any_val is_greater_by(const operation& less, const any_val& a, const any_val& b) { return less(b, a); }
+
+any_val nearer_of(const operation& is_nearer, const any_val& a, const any_val& b) {
+    return cond(cast<bool>(is_nearer(b, a)), b, a);
+}
 
 /// A candidate is a pair of a value and its index. Of equal values, the earlier is the better.
 any_val better_candidate(const operation& beats, const any_val& a, const any_val& b) {
@@ -44,11 +49,31 @@ void find_candidates(const _1D& r, sweep pass, const operation& is_nearer, const
         store();
     });
     barrier();
-    const auto best_of = [&](const any_val& a, const any_val& b) { return cond(beats(b, a), b, a); };
+    const auto best_of = [&](const any_val& a, const any_val& b) { return nearer_of(is_nearer, a, b); };
     const val<bool> holds_best = !beats(group_reduce(value, best_of), value) && index != 0;
     if_(holds_best, [&] { atomic_min(earliest[0], pass.turn_of(r, index)); });
     barrier();
     if_(holds_best && earliest[0] == pass.turn_of(r, index), store);
+}
+
+/// The same for a group of one item. The best of each block is found in vectors, and only the best block is searched.
+void find_candidates_in_blocks(const _1D& r, blocking block, const operation& is_nearer, const reader& in,
+                               const position& n, const any_array& candidates) {
+    r.require_local_size(1);
+    const position groups = r.num_groups<std::int64_t>(), share = (n + groups - 1) / groups;
+    const position first = min(group_of(r) * share, n - 1), end = min(first + share, n);
+    const operation nearer(nearer_of, is_nearer, operation::order::commutes);
+    any_var value = in[first];
+    var<std::int64_t> index = first;
+    for (auto start : loop(first, end, block.size)) {
+        const any_val own = reduce_block(block, in, start, min(start + block.size, end), nearer);
+        if_(cast<bool>(is_nearer(own, value)), [&] {
+            value = own;
+            index = start;
+        });
+    }
+    while_([&] { return (index < end - 1) & cast<bool>(is_nearer(value, in[index])); }, [&] { index += 1; });
+    candidates[group_of(r)] = pair_of(value, index);
 }
 
 /// The first index of the element that none `beats`. It waits.
@@ -57,7 +82,12 @@ std::size_t index_of_best(job& work, const any_view& in, const operation& beats)
     const sweep_plan plan = plan_sweep(work, in, work.strategy().gpu.group);
     const typed_buffer best = work.result(candidate);
     const typed_buffer finalists = plan.groups == 1 ? best : work.scratch(candidate, plan.groups);
-    work.launch({"find_extreme", plan.range()}, find_candidates, plan.pass, beats, in, wide(in.size()), finalists);
+    const launch_site<1> site{"find_extreme", plan.range()};
+    if (work.strategy().cooperates)
+        work.launch(site, find_candidates, plan.pass, beats, in, wide(in.size()), finalists);
+    else
+        work.launch(site, find_candidates_in_blocks, blocking_for(work, in.type()), beats, in, wide(in.size()),
+                    finalists);
     if (plan.groups > 1)
         reduce_rows(work, view_of(finalists), best, std::nullopt,
                     operation(better_candidate, beats, operation::order::commutes));

@@ -17,6 +17,12 @@ any_val reduce_block(const blocking& block, const reader& in, const position& fi
         const auto element = [&](const position& i) { return in[first + i]; };
         return reduce_in_order(element, end - first, fitting(in.type(), 128, 16), op);
     }
+    // The driver may regroup a sum of integers by itself, and does it better.
+    if (op.known() == known_function::plus && in.type()->is_integer()) {
+        any_var sum(in.type());
+        for (auto i : loop(first, end)) sum = op(sum, in[i]);
+        return sum;
+    }
     const int lanes = block.accumulators;
     const position rows = (end - first) / lanes;
     any_var total = in[first];

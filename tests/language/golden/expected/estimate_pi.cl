@@ -14,35 +14,43 @@ float atomic_add_global_float(volatile global float* p, float x)
 
 uint4 philox4x32(uint4 a, uint2 b)
 {
-    uint4 v1 = a;
-    uint2 v2 = b;
+    uint v1 = a.x;
+    uint v2 = a.y;
+    uint v3 = a.z;
+    uint v4 = a.w;
     #pragma unroll
-    for (int k = 0; k < 10; ++k) {
-        v1 = (uint4)(mul_hi(v1.z, 0xcd9e8d57U) ^ v1.y ^ v2.x, v1.z * 0xcd9e8d57U,
-            mul_hi(v1.x, 0xd2511f53U) ^ v1.w ^ v2.y, v1.x * 0xd2511f53U);
-        v2 += (uint2)(0x9e3779b9U, 0xbb67ae85U);
+    for (uint k = 0; k < 10; ++k) {
+        const ulong t1 = v3 * 0xcd9e8d57UL;
+        const uint t2 = v1;
+        v1 = (uint)(t1 >> 32) ^ v2 ^ (b.x + k * 0x9e3779b9U);
+        const ulong t3 = t2 * 0xd2511f53UL;
+        v3 = (uint)(t3 >> 32) ^ v4 ^ (b.y + k * 0xbb67ae85U);
+        v2 = (uint)t1;
+        v4 = (uint)t3;
     }
-    return v1;
+    return (uint4)(v1, v2, v3, v4);
 }
 
 kernel void estimate_pi(ulong seed, global float* total, int n)
 {
     const int i = get_global_id(0);
-    ulong2 v1 = (ulong2)(0UL, (ulong)i);
+    uint4 v1 = (uint4)(0U, 0U, (uint)(ulong)i, (uint)((ulong)i >> 32));
     uint4 v2 = 0;
     int v3 = 0;
-    const uint2 t1 = as_uint2(seed);
+    const uint2 t1 = (uint2)((uint)seed, (uint)(seed >> 32));
     if (v3 == 0) {
-        v2 = philox4x32(as_uint4(v1), t1);
+        v2 = philox4x32(v1, t1);
         ++v1.x;
+        v1.y += v1.x == 0;
         v3 = 4;
     }
     const uint t2 = v2.x;
     v2 = v2.yzwx;
     --v3;
     if (v3 == 0) {
-        v2 = philox4x32(as_uint4(v1), t1);
+        v2 = philox4x32(v1, t1);
         ++v1.x;
+        v1.y += v1.x == 0;
         v3 = 4;
     }
     const uint t3 = v2.x;
