@@ -1,6 +1,6 @@
 // Built-in functions that are spelled out, because OpenCL's differ from C++'s or a driver's are wrong or slow.
+#include "codegen/lower/math/straight_math.hpp"
 #include "codegen/lower/primitives.hpp"
-#include "codegen/targets/math/straight_math.hpp"
 
 #include <fmt/format.h>
 

@@ -44,6 +44,24 @@ const benchmark transposes("algorithm: transpose, permute", [] {
             permute(from.reshape(n >> 16, 256, 256), out.ours.reshape(n >> 16, 256, 256), {0, 2, 1});
         },
         256, no_goal);
+
+    const std::size_t pixels = side * side;
+    const auto image = from.as<std::uint8_t>().slice(0, 3 * pixels),
+               planes = out.ours.as<std::uint8_t>().slice(0, 3 * pixels);
+    compare_twins(
+        fmt::format("permute, RGB bytes of side {} into planes", side),
+        [&] {
+            permute(image.reshape(side, side, 3), planes.reshape(3, side, side), {2, 0, 1});
+        },
+        "cudaMemcpy", [&] { peer().copy(in.theirs, out.theirs, 3 * pixels); }, no_goal,
+        [&] {
+            const std::span<const std::byte> got = std::as_bytes(out.our_result(n)),
+                                             given = std::as_bytes(in.their_result(n));
+            bool same = true;
+            for (std::size_t i = 0; i < 3 * pixels; i += 61)
+                same = same && got[i] == given[i % pixels * 3 + i / pixels];
+            return same;
+        });
 });
 
 void compare_products(std::size_t m, std::size_t k, std::size_t n, double goal) {
@@ -143,7 +161,7 @@ const benchmark random_numbers("algorithm: random", [] {
         compare_twins(
             sized(normal ? "random_normal" : "random_uniform", n),
             [&] { normal ? random_normal(out.ours, 1) : random_uniform(out.ours, 1); }, "cuRAND's Philox",
-            [&] { peer().random(out.theirs, n, normal); }, normal ? no_goal : 0.95,
+            [&] { peer().random(out.theirs, n, normal); }, normal ? 1.05 : 0.95,
             [&] {
                 double sum = 0, squares = 0;
                 for (const double x : out.our_result(n)) sum += x, squares += x * x;

@@ -13,7 +13,7 @@ trap 'rm -rf "$scratch"' EXIT
 unit() { printf '#include "%s"\n' "${@:2}" | "${compile[@]}" -c -x c++ - -o "$scratch/$1.o"; }
 unit ir dsl/ir/*.cpp
 unit dsl dsl/*.cpp
-unit codegen codegen/*.cpp codegen/*/*.cpp
+unit codegen codegen/*.cpp codegen/*/*.cpp codegen/*/*/*.cpp
 unit runtime runtime/{device,memory,program,launch,profile}/*.cpp
 unit tests tests/support/{main,support}.cpp tests/language/sums.cpp
 "${compile[@]}" "$scratch"/*.o -lOpenCL -pthread -o "$scratch/sums"

@@ -1,5 +1,5 @@
 // Each interpolates its function at Chebyshev's points, over the range that its comment gives.
-#include "codegen/targets/math/texts.hpp"
+#include "codegen/lower/math/texts.hpp"
 
 namespace quoth::detail::codegen::math {
 namespace {

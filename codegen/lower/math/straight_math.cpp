@@ -1,6 +1,6 @@
-#include "codegen/targets/math/straight_math.hpp"
+#include "codegen/lower/math/straight_math.hpp"
 
-#include "codegen/targets/math/texts.hpp"
+#include "codegen/lower/math/texts.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "codegen/targets/math/texts.hpp"
+#include "codegen/lower/math/texts.hpp"
 
 namespace quoth::detail::codegen::math {
 
