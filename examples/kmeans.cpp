@@ -19,7 +19,7 @@ expression<float, 2> distances(const expression<float, 2>& pixels, const express
 
 /// Each colour is the pixel that is furthest from those before it, so no two are equal unless all are used up.
 buffer<float, 2> first_palette(const provider& p, const expression<float, 2>& pixels, int colours) {
-    const auto palette = p.alloc<float>(colours, 3);
+    auto palette = p.alloc<float>(colours, 3);
     const auto nearest = p.filled(INFINITY, pixels.extent(0));
     for (int k = 0; k < colours; ++k) {
         palette(k) = take(pixels, argmax(nearest));

@@ -10,6 +10,7 @@ namespace {
 constexpr driver_range nvidia{.platform = "NVIDIA CUDA"};
 constexpr driver_range nvidia_from_volta{.platform = nvidia.platform, .architecture_from = {7, 0}};
 constexpr driver_range nvidia_from_ampere{.platform = nvidia.platform, .architecture_from = {8, 0}};
+constexpr driver_range nvidia_from_hopper{.platform = nvidia.platform, .architecture_from = {9, 0}};
 constexpr driver_range nvidia_a100{
     .platform = nvidia.platform, .architecture_from = {8, 0}, .architecture_before = {8, 1}};
 constexpr driver_range nvidia_h100_b200{
@@ -74,6 +75,7 @@ constexpr quirk_row quirk_rows[] = {
     {nvidia, &driver_quirks::hangs_on_far_fills},             // It hangs, or loses the context.
     {nvidia, &driver_quirks::ignores_line_directives},        // The lines of the preamble count too.
     {nvidia, &driver_quirks::cannot_describe_empty_kernels},  // It cannot assemble its own description.
+    {nvidia_from_hopper, &driver_quirks::drops_negations_in_extremes},  // Two extremes become one instruction.
 
     // Seen in PoCL 3.1 and 7.1.
     {pocl, &driver_quirks::miscompiles_conditional_barriers},     // Even in kernels of five lines.

@@ -3,6 +3,7 @@
 #include "runtime/profile/timeline.hpp"
 #include "runtime/program/disk_cache.hpp"
 #include "runtime/program/includes.hpp"
+#include "runtime/program/negations.hpp"
 
 #include <fmt/format.h>
 
@@ -15,8 +16,8 @@ namespace {
 constexpr std::string_view renamed = "_cl_";
 constexpr std::string_view describing = "-cl-kernel-arg-info";
 constexpr std::string_view our_language = " -cl-std=CL1.2";
-/// Part of the cache's key. It changes when `describe_kernels` tells more.
-constexpr int description_version = 2;
+/// Part of the cache's key. It changes when `describe_kernels` tells more, or binaries are mended anew.
+constexpr int description_version = 3;
 constexpr std::size_t most_listed_lines = 2000;
 
 constexpr std::string_view examining = "examining a program";
@@ -208,6 +209,9 @@ bool compile(provider_state& on, const build_request& request, const std::string
     }
     check(status, "building a program", where);
     into.kernels = describe_kernels(into, where);
+    if (on.device.quirks.drops_negations_in_extremes)
+        if (const std::optional<std::string> mended = with_safe_negations(binary_of(into, on.device, where)))
+            check(build_binary(on, *mended, into, where), "building a program", where);
     return true;
 }
 

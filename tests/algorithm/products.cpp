@@ -94,8 +94,8 @@ TEST_CASE("matmul has NumPy's shapes for vectors, and broadcasts the dimensions 
     matmul(transposed(matrix), two, out);
     CHECK(out.to_host() == ints{30, 41, 52});
 
-    const auto a = p.upload(noise(2 * 3 * 40 * 40, -3, 3), 2, 1, 3, 40, 40), c = p.alloc<int>(2, 4, 3, 40, 40);
-    const auto b = p.upload(noise(4 * 40 * 40, -3, 3), 4, 1, 40, 40);
+    const auto a = p.upload(noise(2UL * 3 * 40 * 40, -3, 3), 2, 1, 3, 40, 40), c = p.alloc<int>(2, 4, 3, 40, 40);
+    const auto b = p.upload(noise(4UL * 40 * 40, -3, 3), 4, 1, 40, 40);
     const ints wanted =
         cast<int>(sum(a(every, every, every, every, every, new_axis) * b(every, every, new_axis), -2)).to_host();
     matmul(a, b, c);
@@ -109,7 +109,7 @@ TEST_CASE("matmul has NumPy's shapes for vectors, and broadcasts the dimensions 
 
 TEST_CASE("a product does not copy a factor to transpose it") {
     const provider p = default_provider();
-    const buffer<float, 2> a = cast<float>(p.upload(noise(200 * 40, -3, 3), 200, 40));
+    const buffer<float, 2> a = cast<float>(p.upload(noise(200UL * 40, -3, 3), 200, 40));
     const profiler timing(p);
     const auto gap = a - 1;
     const floats got = matmul(transposed(gap), gap).to_host();

@@ -138,6 +138,7 @@ TEST_CASE("threads share expressions while their inputs are written") {
     std::atomic<int> wrong = 0;
     {
         std::vector<std::jthread> threads;
+        threads.reserve(4);
         for (int id = 0; id < 4; ++id)
             threads.emplace_back([&, id] {
                 for (int round = 0; round < 40; ++round)

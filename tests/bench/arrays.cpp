@@ -68,6 +68,7 @@ double compare_programs(const std::vector<bench::array_program>& programs) {
     for (std::size_t i = 0; i < programs.size(); ++i) {
         const bench::array_program& program = programs[i];
         std::vector<buffer<float>> inputs;
+        inputs.reserve(program.shapes.size());
         for (const std::vector<int>& each : program.shapes)
             inputs.push_back(noise(std::accumulate(each.begin(), each.end(), std::size_t{1}, std::multiplies{}),
                                    static_cast<std::uint32_t>(inputs.size())));

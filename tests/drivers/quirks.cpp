@@ -1,4 +1,5 @@
 // What drivers do that their specification does not lead one to expect.
+#include "runtime/program/negations.hpp"
 #include "shim.hpp"
 #include "workspace.hpp"
 
@@ -186,4 +187,30 @@ TEST_CASE("a copy of a padded struct keeps every member, also with its padding d
 
     const auto plain = quote([](_1D, array<std::pair<char, std::int64_t>> a) { a[1] = a[0]; });
     CHECK(!has(detail::codegen::generate(*plain.kernel(), affected).source, "padding"));
+}
+
+TEST_CASE("the least and the greatest of several integers keep their negations") {
+    ints a{5, -7, 3, 9}, got(4);
+    default_provider()
+        .compile(quote([](_1D, array<const int> x, out_array<int> out) {
+            out[0] = min(min(-x[0], x[2]), x[3]);
+            out[1] = max(max(-x[3], -x[2]), x[1]);
+            var<int> highest = x[1], debt;
+            for (auto k : loop(4).unroll()) {
+                debt -= x[k];
+                highest = cond(debt > highest, debt, highest);
+            }
+            out[2] = highest;
+            out[3] = max(max(x[1], x[1] * -1), x[0]);
+        }))
+        .kernel(_1D(1), a, got);
+    CHECK(got == ints{-5, -3, 2, 7});
+}
+
+TEST_CASE("only the negations that an extreme may take are spelled anew in assembly") {
+    const std::string used = "\tneg.s32 \t%r1, %r9;\n", apart = "\tneg.s32 \t%r2, %r9;\n",
+                      rest = "\tmax.s32 \t%r3, %r1, %r21;\n\tadd.s32 \t%r4, %r2, 1;\n";
+    CHECK(detail::with_safe_negations(used + apart + rest).value() ==
+          "\tnot.b32 %r1, %r9; add.s32 %r1, %r1, 1;\n" + apart + rest);
+    CHECK(!detail::with_safe_negations(apart + rest));
 }

@@ -105,6 +105,8 @@ TEST_CASE("a quirk stays with the driver that has the fault") {
     nvidia.ignores_line_directives = true;
     nvidia.cannot_describe_empty_kernels = true;
     CHECK(quirks_of(nvidia_of({6, 1})) == nvidia);
+    CHECK(quirks_of(nvidia_of({8, 9})) == nvidia);
+    nvidia.drops_negations_in_extremes = true;
     CHECK(quirks_of(nvidia_of({9, 0})) == nvidia);
 
     driver_quirks oclgrind;

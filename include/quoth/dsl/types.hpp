@@ -68,7 +68,8 @@ inline constexpr form form_of = form_found<T>();
 constexpr bool is_supported(form of) { return of != form::unsupported; }
 
 template <class... Parts>
-inline constexpr bool parts_cross = sizeof...(Parts) > 0 && (is_supported(form_of<stored_t<Parts>>) && ...);
+inline constexpr bool parts_cross = sizeof...(Parts) > 0 &&
+                                    (std::size_t{0} + ... + is_supported(form_of<stored_t<Parts>>)) == sizeof...(Parts);
 
 template <class T, std::size_t N>
 inline constexpr bool well_made<std::array<T, N>> = N > 0 && parts_cross<T>;
@@ -92,7 +93,7 @@ consteval bool crosses() {
     if constexpr (is_supported(form_of<T>))
         return true;
     else if constexpr (!well_made<T>)
-        return sizeof(reflect<T>) > 0;  // It names the part that is at fault.
+        return std::is_empty_v<reflect<T>>;  // It names the part that is at fault.
     else if constexpr (std::is_pointer_v<T> || std::is_reference_v<T> || std::is_member_pointer_v<T>)
         static_assert(never<T>, "a pointer or reference cannot cross to the device: store an index into an array");
     else if constexpr (std::is_polymorphic_v<T>)

@@ -78,6 +78,7 @@ void lane_columns::load(callback<void(const position&, const point&)> put) const
             }
             const position first = min(next, length_ - in_line);
             std::vector<any_val> rows;
+            rows.reserve(static_cast<std::size_t>(lanes_));
             for (int lane = 0; lane < lanes_; ++lane)
                 rows.push_back(load_line(*of_.stored, 2 * (sources_[lane] + first), line_));
             const std::vector<any_val> parts = transposed_lines(rows);

@@ -20,12 +20,13 @@ ir::type_ref real_within(ir::type_ref element) { return element->is_scalar() ? e
 
 class tile_product {
 public:
-    tile_product(slab_shape slab, const factor_reader& a, const factor_reader& b, const any_array& c, position batch)
+    tile_product(slab_shape slab, const factor_reader& a, const factor_reader& b, const any_array& c,
+                 const position& batch)
         : slab_(slab),
           a_(a),
           b_(b),
           c_(c),
-          batch_(std::move(batch)),
+          batch_(batch),
           parts_(c.type()->is_scalar() ? 1 : 2),
           real_(real_within(c.type())),
           line_(ir::vector_type(real_, strip_bytes / real_->size)),

@@ -92,7 +92,7 @@ ranked_rows best_entries(job& work, const any_view& entries, std::size_t rows, s
                          bool in_order, const operation& greater) {
     const std::size_t length = entries.size() / rows;
     const auto sorted = [&](const any_view& all) {
-        const ranked_rows result{work.scratch(all.type(), all.size()), all.size() / rows};
+        ranked_rows result{work.scratch(all.type(), all.size()), all.size() / rows};
         sort_segments(work, {all}, rows_as_segments(rows, result.pitch), {result.entries},
                       operation(ranks_higher, greater));
         return result;
@@ -129,7 +129,7 @@ any_val member_at(const element_index& i, const any_const_array& entries, int me
 /// Returns the sorted elements.
 typed_buffer order_rows(job& work, const any_view& in, std::size_t length, const typed_buffer& order,
                         const operation& less) {
-    const typed_buffer keys = work.scratch(in.type(), in.size());
+    typed_buffer keys = work.scratch(in.type(), in.size());
     sort_segments(work, {in, counting_along_rows(order.type, in.size(), length)},
                   rows_as_segments(in.size() / length, length), {keys, order.flat()}, less);
     return keys;

@@ -49,6 +49,7 @@ std::vector<any_val> transposed_lines(std::vector<any_val> rows) {
     const int lanes = static_cast<int>(rows.size());
     for (int side = 1; side < lanes; side *= 2) {
         std::vector<any_val> swapped;
+        swapped.reserve(rows.size());
         for (int row = 0; row < lanes; ++row)
             swapped.push_back(
                 shuffled(rows[static_cast<std::size_t>(row & ~side)], rows[static_cast<std::size_t>(row | side)],

@@ -20,6 +20,7 @@ void turn_in_local_memory(const scope& plane, const any_val& item, const tile_ed
             .at(across.variable, least(across.first + on_across, across.end - 1));
     };
     std::vector<any_local_array> staged;
+    staged.reserve(code.turned_loads.size());
     for (const int each : code.turned_loads) staged.emplace_back(code.terms[each].type, tile_side, tile_side + 1);
     std::deque<scope> turned, elements;
     for (int k = 0; k < tile_side; k += bands) {

@@ -7,7 +7,7 @@ bool seeks_least(reduction what) { return what == reduction::amin || what == red
 
 /// What no number of the type is beyond.
 any_val furthest(ir::type_ref type, bool highest) {
-    if (type->is_floating()) return cast(highest ? INFINITY : -INFINITY, type);
+    if (type->is_floating()) return cast((highest ? 1.0F : -1.0F) * INFINITY, type);
     if (!type->is_signed) return cast(highest ? UINT64_MAX : 0, type);
     const auto top = static_cast<std::int64_t>(UINT64_MAX >> (65 - 8 * type->size));
     return cast(highest ? top : -top - 1, type);

@@ -9,8 +9,10 @@ affine once(int index) { return {0, {{index, 1}}}; }
 
 void affine::add(const affine& other, std::int64_t times) {
     offset += other.offset * times;
-    for (const auto& [index, factor] : other.factors)
-        if ((factors[index] += factor * times) == 0) factors.erase(index);
+    for (const auto& [index, factor] : other.factors) {
+        factors[index] += factor * times;
+        if (factors[index] == 0) factors.erase(index);
+    }
 }
 
 affine index_algebra::variable(int id, std::int64_t extent) {

@@ -93,7 +93,8 @@ int team_for(const row_work& work, bool across, bool is_large, const machine& on
     const int whole = power_of_two_from(work.length);
     int team = whole <= 32 ? std::max(whole / 4, 1) : std::clamp(whole / 16, 8, 32);
     team = std::clamp(whole / 32, team, usual_group);
-    while (team < usual_group && work.rows * team < on.resident_items() && team * 4 < work.length) team *= 2;
+    while (team < usual_group && work.rows * team < on.resident_items() && std::int64_t{team} * 4 < work.length)
+        team *= 2;
     return team;
 }
 
@@ -102,7 +103,7 @@ range_spec schedule_teams(program& made, const formula& found, const space& loop
     const row_work work = rows_of(found);
     const pass_weights weights = weigh(made, work.variable);
     int largest = static_cast<int>(std::bit_floor(static_cast<unsigned>(std::min(on.largest_group, 1024))));
-    while (largest > 1 && static_cast<std::size_t>(largest * weights.exchange_bytes) > on.local_bytes) largest /= 2;
+    while (largest > 1 && largest * weights.exchange_bytes > static_cast<int>(on.local_bytes)) largest /= 2;
     s.across = loops.across;
     s.team = std::min(team_for(work, s.across, found.fixes_sizes, on), largest);
     s.batch = found.fixes_sizes ? batch_for(weights) : std::min(batch_for(weights), 4);

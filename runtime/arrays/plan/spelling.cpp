@@ -37,6 +37,7 @@ public:
 
     program run() {
         std::vector<int> values;
+        values.reserve(found_.stores.size());
         for (const formula::access& each : found_.stores) values.push_back(spelled(each.value));
         for (std::size_t i = 0; i < values.size(); ++i) {
             const formula::access& each = found_.stores[i];

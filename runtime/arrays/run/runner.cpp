@@ -97,8 +97,10 @@ bool runner::run(std::span<const any_expression> roots, const any_strided* targe
         if (!step.program) {
             std::vector<any_expression> named;
             for (const int each : step.chunk != 0 ? step.split : step.first) named.push_back(*graph[each].handle);
-            if (step.chunk == 0) compute(std::move(named));
-            for (std::size_t i = 0; i < step.split.size(); ++i) split_reduction(named[i], step.chunk);
+            if (step.chunk == 0)
+                compute(std::move(named));
+            else
+                for (const any_expression& each : named) split_reduction(each, step.chunk);
             continue;
         }
         if (!ready(graph, step)) return false;

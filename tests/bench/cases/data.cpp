@@ -22,7 +22,7 @@ val<long_word> fraction_at(const val<int>& i, const val<int>& n, const val<int>&
 }
 
 buffer<int> indices(std::size_t n, std::size_t limit, pattern data) {
-    const auto made = shared_provider().alloc<int>(n);
+    auto made = shared_provider().alloc<int>(n);
     copy(mapped([](auto x, auto most) { return mul_hi(x, most); }, values<word>(n, data, 1),
                 broadcast(static_cast<word>(limit))),
          made);

@@ -28,7 +28,7 @@ quoth::buffer<T> values(std::size_t n, pattern data = pattern::uniform, int seed
         else
             return cast<T>(real);
     };
-    const auto made = shared_provider().alloc<T>(n);
+    auto made = shared_provider().alloc<T>(n);
     copy(mapped(value, iota<int>(shared_provider(), n), broadcast(static_cast<int>(n)),
                 broadcast(static_cast<int>(data))),
          made);

@@ -25,7 +25,7 @@ struct trial {
     }
     template <class T>
     quoth::buffer<T> output(std::size_t count, double tolerance = 0) {
-        const auto made = shared_provider().zeros<T>(count);
+        auto made = shared_provider().zeros<T>(count);
         outputs.emplace_back(made.template as<std::byte>(), checked_bytes{element_of<T>(), tolerance});
         return made;
     }
