@@ -60,7 +60,7 @@ quoth_unit(streams GLOB runtime/algorithm/*.cpp runtime/algorithm/steps/*.cpp)
 quoth_unit(runs GLOB runtime/algorithm/runs/*.cpp runtime/algorithm/search/*.cpp runtime/algorithm/segments/*.cpp)
 quoth_unit(sorts GLOB runtime/algorithm/sort/*.cpp runtime/algorithm/merge/*.cpp)
 quoth_unit(matrices GLOB runtime/algorithm/matmul/*.cpp runtime/algorithm/fft/*.cpp)
-quoth_unit(jobs GLOB runtime/algorithm/launch/*.cpp runtime/algorithm/input/*.cpp)
+quoth_unit(jobs GLOB runtime/algorithm/launch/*.cpp runtime/algorithm/input/*.cpp runtime/algorithm/tuning/*.cpp)
 quoth_unit(runtime GLOB
     runtime/device/*.cpp runtime/memory/*.cpp runtime/program/*.cpp runtime/launch/*.cpp runtime/profile/*.cpp)
 quoth_unit(codegen GLOB_RECURSE codegen/*.cpp)

@@ -3,6 +3,7 @@
 #include "codegen/lower/lower.hpp"
 #include "codegen/print/program.hpp"
 #include "codegen/targets/fences.hpp"
+#include "codegen/targets/lane_calls.hpp"
 #include "codegen/targets/mesa.hpp"
 #include "codegen/targets/pocl.hpp"
 #include "codegen/targets/ptx.hpp"
@@ -18,8 +19,12 @@ spellings spellings_of(dialect wanted) {
                     .real_addition = ptx::real_addition,
                     .subgroup_operation = ptx::subgroup_operation,
                     .matrix_product = ptx::matrix_product};
-        case dialect::early_ptx: return {.fence = early_ptx_fence};
-        case dialect::amdgcn: return {.fence = amdgcn_fence};
+        case dialect::early_ptx: return {.fence = early_ptx_fence, .subgroup_operation = ptx::subgroup_operation};
+        case dialect::amdgcn: return {.fence = amdgcn_fence, .subgroup_operation = amdgcn_subgroup_operation};
+        case dialect::required_subgroups:
+            return {.subgroup_operation = required_subgroup_operation,
+                    .subgroup_attribute = required_subgroup_attribute};
+        case dialect::khronos_subgroups: return {.subgroup_operation = khronos_subgroup_operation};
         case dialect::portable: break;
     }
     // A device without matrix units refuses a product, but a quotation's `source()` still shows it.
@@ -40,7 +45,10 @@ analysed_kernel digest(ir::tree traced) {
 }
 
 program generate(const analysed_kernel& kernel, const target& device, const variant& form) {
-    lowered_kernel lowered = lower(kernel, device, spellings_of(device.dialect), form);
+    const spellings dialect = spellings_of(device.dialect);
+    lowered_kernel lowered = lower(kernel, device, dialect, form);
+    if (kernel.facts.uses_subgroups && device.subgroup_size > 1 && dialect.subgroup_attribute != nullptr)
+        lowered.attributes = dialect.subgroup_attribute(device.subgroup_size);
     pin_loads(lowered, device.quirks);
     lift_barriers(lowered, device.quirks);
     hide_control(lowered, device.quirks);

@@ -15,6 +15,7 @@ using ir::query;
 
 /// Where a subgroup is one item, this many totals are scanned by each of a few items.
 constexpr int rake = 16;
+constexpr int widest_subgroup = 64;
 
 class collective_recorder {
 public:
@@ -98,6 +99,15 @@ private:
             {.name = "totals", .element = type, .space = ir::space::local, .sizing = ir::sizing::per_subgroup});
     }
 
+    /// The logarithm of the subgroup's size, in a form that codegen folds.
+    id scan_steps() {
+        const id size = into_.ask(query::subgroup_size);
+        id steps = into_.integer(0);
+        for (int narrower = 1; narrower < widest_subgroup; narrower *= 2)
+            steps = into_.binary(op::add, steps, into_.convert(above(size, narrower), ir::int_type()));
+        return steps;
+    }
+
     id lane_scan(id x, id lanes = ir::none) {
         const id lane = into_.ask(query::lane_id);
         const id several = above(into_.ask(query::subgroup_size), 1);
@@ -110,37 +120,59 @@ private:
                 if (lanes != ir::none) takes = into_.both(takes, into_.binary(op::less, lane, lanes));
                 into_.when(takes, [&] { into_.store(running, combine(below, into_.load(running))); });
             };
-            into_.count(into_.integer(0), into_.integer(5), step, ir::unroll_fully, "power");
+            into_.count(into_.integer(0), scan_steps(), step, ir::unroll_fully, "power");
             return into_.load(running);
         };
         return into_.choose(several, into_.enclose(scan), {{}, x});
     }
 
-    // A group has at most 1,024 items where subgroups have 32, so the first subgroup covers the totals.
+    // The first subgroup takes as many totals at a time as it has lanes.
     void scan_totals_by_lanes(id count) {
         into_.when(into_.binary(op::equal, into_.ask(query::subgroup_id), into_.integer(0)), [&] {
-            const id lane = into_.ask(query::lane_id);
-            const id own = into_.call(ir::builtin::min, ir::int_type(), {lane, plus(count, -1)});
-            const id scanned = lane_scan(into_.load(total(own)), count);
-            into_.when(into_.binary(op::less, lane, count), [&] { into_.store(total(lane), scanned); });
+            const id lane = into_.ask(query::lane_id), size = into_.ask(query::subgroup_size);
+            const id rounds = into_.binary(op::divide, plus(into_.binary(op::add, count, size), -1), size);
+            into_.count(into_.integer(0), rounds, [&](id round) {
+                const id first = into_.binary(op::multiply, round, size), own = into_.binary(op::add, first, lane);
+                into_.when(above(round, 0), [&] {
+                    into_.add(
+                        {.kind = op::subgroup, .detail = ir::detail_of(ir::subgroup_op::barrier), .where = where_});
+                    into_.when(into_.binary(op::equal, lane, into_.integer(0)),
+                               [&] { absorb(plus(first, -1), first); });
+                });
+                const id exists = into_.binary(op::less, own, count);
+                // A lane with no total has the first, which is never written again.
+                const id x = into_.load(total(into_.choose(exists, {{}, own}, {{}, into_.integer(0)})));
+                const id scanned = lane_scan(x, into_.binary(op::subtract, count, first));
+                into_.when(into_.both(exists, above(own, 0)), [&] { into_.store(total(own), scanned); });
+            });
         });
+    }
+
+    void absorb(id earlier, id later) {
+        const id before = into_.load(total(earlier));
+        into_.store(total(later), combine(before, into_.load(total(later))));
     }
 
     void scan_totals_by_raking(id count) {
         const id item = into_.ask(query::item_in_group), width = into_.integer(rake);
-        const auto absorb = [&](id earlier, id later) {
-            const id before = into_.load(total(earlier));
-            into_.store(total(later), combine(before, into_.load(total(later))));
+        // The running total stays in a register, so that no load waits for a store.
+        const auto scan_run = [&](id terms, const auto& place_of) {
+            into_.when(above(terms, 1), [&] {
+                const id running = into_.variable(into_.load(total(place_of(into_.integer(0)))));
+                into_.count(into_.integer(1), terms, [&](id k) {
+                    const id before = into_.load(running);
+                    into_.store(running, combine(before, into_.load(total(place_of(k)))));
+                    into_.store(total(place_of(k)), into_.load(running));
+                });
+            });
         };
         const id first = into_.binary(op::multiply, item, width);
-        const id end = into_.call(ir::builtin::min, ir::int_type(), {plus(first, rake), count});
-        into_.count(plus(first, 1), end, [&](id k) { absorb(plus(k, -1), k); });
+        scan_run(into_.call(ir::builtin::min, ir::int_type(), {into_.binary(op::subtract, count, first), width}),
+                 [&](id k) { return into_.binary(op::add, first, k); });
         barrier();
         into_.when(into_.binary(op::equal, item, into_.integer(0)), [&] {
-            into_.count(into_.integer(1), into_.binary(op::divide, count, width), [&](id run) {
-                const id start = into_.binary(op::multiply, run, width);
-                absorb(plus(start, -1), plus(start, rake - 1));
-            });
+            scan_run(into_.binary(op::divide, count, width),
+                     [&](id run) { return plus(into_.binary(op::multiply, run, width), rake - 1); });
         });
         barrier();
         const id in_run = into_.binary(op::remainder, item, width);
@@ -213,8 +245,8 @@ ref record_subgroup_vote(const condition& test, bool all) {
     recorder& into = recorder::active(test.where);
     const id holds = into.read(test.value);
     const operand asked{ir::boolean_type(), into.value(all ? into.unary(op::logical_not, holds) : holds)};
-    const id lanes = record_subgroup(ir::subgroup_op::ballot, {asked}, ir::uint_type(), test.where).value;
-    return into.value(into.binary(all ? op::equal : op::not_equal, lanes, into.zero(ir::uint_type())));
+    const id any = record_subgroup(ir::subgroup_op::ballot, {asked}, ir::boolean_type(), test.where).value;
+    return into.value(all ? into.unary(op::logical_not, any) : any);
 }
 
 }  // namespace quoth::detail

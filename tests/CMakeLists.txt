@@ -26,8 +26,8 @@ target_link_libraries(test_header PUBLIC test_support)
 target_precompile_headers(test_header PRIVATE support/support.hpp)
 quoth_warnings(test_header)
 
-# Keeps the tests away from the user's own program cache.
-set(QUOTH_TEST_ENVIRONMENT QUOTH_CACHE=off)
+# Keeps the tests away from the user's own program cache and tuning.
+set(QUOTH_TEST_ENVIRONMENT QUOTH_CACHE=off QUOTH_TUNING=off)
 
 # quoth_cases(test program filter...) makes a CTest test of the cases that doctest's filters pick.
 function(quoth_cases test program)

@@ -111,6 +111,8 @@ private:
             case op::return_: may_have_left_ = true; return;
             case op::subgroup:
                 found_.uses_subgroups = true;
+                if (n.is(op::subgroup, ir::subgroup_op::ballot) || n.is(op::subgroup, ir::subgroup_op::match))
+                    found_.has_narrow_masks |= n.type == ir::uint_type();
                 if (ir::multiplies_matrices(n.as<ir::subgroup_op>())) found_.needs_matrix_units = true;
                 [[fallthrough]];
             case op::barrier: found_.cooperative = true; [[fallthrough]];

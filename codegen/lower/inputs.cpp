@@ -157,7 +157,7 @@ id function_inputs::compute(query what, int dimension) {
         }
         case query::lane_id: return lanes == 1 ? out_.integer(0) : item_by_lanes(op::remainder, "lane");
         case query::subgroup_id:
-            return lanes == 1 ? answer(query::item_in_group, 0) : item_by_lanes(op::divide, "warp");
+            return lanes == 1 ? answer(query::item_in_group, 0) : item_by_lanes(op::divide, "subgroup");
         case query::subgroup_lanes:
             if (form_.partial_subgroups) {
                 const id before = out_.binary(op::multiply, answer(query::subgroup_id, 0), out_.integer(lanes));

@@ -19,6 +19,7 @@ struct lowered_kernel {
     std::vector<int> local_arrays;    ///< Those that the kernel declares.
     std::vector<int> restricted;      ///< The arrays that nothing else aliases.
     std::set<std::size_t> inlined{};  ///< The functions that the driver must inline.
+    std::string attributes{};         ///< Of the kernel, besides its group's size.
 };
 
 lowered_kernel lower(const analysed_kernel& kernel, const target& device, const spellings& dialect,

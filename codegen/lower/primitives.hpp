@@ -30,6 +30,8 @@ struct spellings {
     std::string (*real_addition)(ir::type_ref type, bool subtracts) = nullptr;
     /// Any operation between lanes but the matrix product. Needed where a subgroup has several.
     spelling subgroup_operation = nullptr;
+    /// What a kernel that has such operations must say of itself, if anything.
+    std::string (*subgroup_attribute)(int width) = nullptr;
     /// Has no portable form.
     spelling matrix_product = nullptr;
 };

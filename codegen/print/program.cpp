@@ -48,11 +48,11 @@ public:
             else if (imported_.insert(f.imported).second)
                 functions += f.imported + "\n";
         }
-        functions += attributes() + function(tree_.kernel, "kernel void " + entry);
+        functions += kernel_.attributes + attributes() + function(tree_.kernel, "kernel void " + entry);
         for (std::size_t i = 0; i < kernel_.bindings.size(); ++i)
             kernel_.bindings[i].name = name_of(tree_.kernel.parameters[i].node);
 
-        std::string head = pragmas() + types_.source() + tables_;
+        std::string head = pragmas() + unfolding() + types_.source() + tables_;
         for (const helper_set::helper& each : kernel_.helpers.all()) head += each.source + "\n";
         return {head + functions, entry, std::move(kernel_.bindings), std::move(kernel_.sites)};
     }
@@ -131,7 +131,20 @@ private:
         if (tree_.required_items() != 0)
             for (std::size_t d = 0; d < rank; ++d) group.at(d) = tree_.required_group.at(rank - 1 - d);
         if (group[0] == 0) return {};
+        if (form_.folded_group[0] != 0) group = {tree_.required_items(), 1, 1};
         return fmt::format("__attribute__((reqd_work_group_size({}, {}, {})))\n", group[0], group[1], group[2]);
+    }
+
+    /// Macros, so that imported functions see the same ids.
+    [[nodiscard]] std::string unfolding() const {
+        const auto [cols, rows, planes] = form_.folded_group;
+        if (cols == 0) return {};
+        return fmt::format(
+            "// Each group is launched as one row, so that its subgroups are cut from it in order.\n"
+            "#define get_local_size(d) ((size_t)((d) == 0 ? {0} : (d) == 1 ? {1} : {2}))\n"
+            "#define get_local_id(d) ((get_local_id)(0) / ((d) == 0 ? 1 : (d) == 1 ? {0} : {3}) % get_local_size(d))\n"
+            "#define get_global_id(d) (get_group_id(d) * get_local_size(d) + get_local_id(d))\n\n",
+            cols, rows, planes, cols * rows);
     }
 
     [[nodiscard]] std::string pragmas() const {

@@ -1,4 +1,4 @@
-// Subgroups as warps of 32 lanes.
+// Subgroups as warps of 32 lanes. Of these instructions, only `match` is missing before Volta.
 #include "codegen/targets/ptx.hpp"
 
 #include <fmt/format.h>
@@ -47,6 +47,9 @@ public:
         }
         if (type->size == 1) return match_byte(out_.convert(x, ir::uint_type()));
         const ir::type_ref bits = ir::integer_type(type->size == 8 ? 8 : 4, false);
+        const id word = type->is_floating() ? out_.reinterpret(x, bits) : out_.convert(x, bits);
+        if (context_.device.dialect == dialect::early_ptx)
+            return match(out_.reinterpret(word, ir::vector_type(ir::integer_type(1, false), bits->size)));
         const char* name = define("match_" + bits->name, R"(uint {name}({type} x)
 {{
     uint lanes;
@@ -55,8 +58,7 @@ public:
 }}
 )",
                                   bits);
-        return out_.intrinsic(name, ir::uint_type(),
-                              {type->is_floating() ? out_.reinterpret(x, bits) : out_.convert(x, bits)}, true);
+        return out_.intrinsic(name, ir::uint_type(), {word}, true);
     }
 
     id barrier() {

@@ -32,18 +32,31 @@ struct selection {
     }
 };
 
-/// Fetches an item's elements of its subgroup's share into `x`. Bit k of the result is set if `x[k]` is kept.
-val<std::uint32_t> fetch_and_judge(const _1D& r, const tiling& cut, const selection& work, const any_array& x) {
+/// Fills `x` with an item's elements of its subgroup's share. A subgroup of one item gets them by way of `staged`,
+/// since its neighbours would otherwise read far apart.
+void fetch_share(const _1D& r, const tiling& cut, const selection& work, const any_array& staged, const any_array& x) {
+    const val<int> item = r.local_id();
+    if (cut.lanes > 1)
+        return fetch_tile(r, cut, x, work.in, work.n, r.subgroup_id() * cut.share() + r.lane_id(), cut.lanes);
+    fetch_tile(r, cut, x, work.in, work.n, item, cut.group());
+    for (auto k : unrolled(cut.per_item)) staged[item + k * cut.group()] = x[k];
+    barrier();
+    for (auto k : unrolled(cut.per_item)) x[k] = staged[item * cut.per_item + k];
+}
+
+/// The same. Bit k of the result is set if `x[k]` is kept.
+val<std::uint32_t> fetch_and_judge(const _1D& r, const tiling& cut, const selection& work, const any_array& staged,
+                                   const any_array& x) {
     const position tile = group_of(r) * cut.tile();
     const val<int> share = r.subgroup_id() * cut.share(), first = share + r.lane_id();
     var<std::uint32_t> keeps;
     if (work.rule == keeping::those_that_pass) {
-        fetch_tile(r, cut, x, work.in, work.n, first, cut.lanes);
+        fetch_share(r, cut, work, staged, x);
         for (auto k : unrolled(cut.per_item)) keeps |= cast<std::uint32_t>(work.test(x[k])) << k;
     } else {
         // Each lane hands its element to the next, and the last lane hands that of the round before to the first.
         any_var earlier = work.in[clamp(tile + share - 1, 0, work.n - 1)];
-        fetch_tile(r, cut, x, work.in, work.n, first, cut.lanes);
+        fetch_share(r, cut, work, staged, x);
         keeps = tile + first == 0;
         for (auto k : unrolled(cut.per_item)) {
             const any_val handed = cond(r.lane_id() == cut.lanes - 1, any_val(earlier), any_val(x[k]));
@@ -57,6 +70,18 @@ val<std::uint32_t> fetch_and_judge(const _1D& r, const tiling& cut, const select
         keeps &= (std::uint64_t{1} << clamp((left + (cut.lanes - 1)) / cut.lanes, 0, cut.per_item)) - 1;
     });
     return keeps;
+}
+
+/// How many of a tile's elements are kept, where their order does not matter. It holds barriers.
+val<int> count_kept(const _1D& r, const tiling& cut, const selection& work) {
+    const local_array<int> total(1);
+    if_(r.local_id() == 0, [&] { total[0] = 0; });
+    barrier();
+    var<int> kept;
+    for_each_in_tile(r, cut, work.n, [&](const position& i, const val<int>&) { kept += work.keeps(i); });
+    atomic_add(total[0], kept);
+    barrier();
+    return total[0];
 }
 
 /// The group copies `count` elements to `out`, from `start` on.
@@ -73,30 +98,32 @@ void write_staged(const _1D& r, int group, const any_array& staged, const val<in
 
 void select_from_tiles(const _1D& r, tiling cut, const chain& tiles, const selection& work) {
     r.require_local_size(cut.group());
+    if (tiles.only_publishes()) return tiles.publish(r, count_kept(r, cut, work));
     const operation plus = operation::plus();
     const position tile = group_of(r) * cut.tile();
     const val<int> valid = min(work.n - tile, cut.tile());
     const any_private_array x(work.in.type(), cut.per_item);
-    const val<std::uint32_t> keeps = fetch_and_judge(r, cut, work, x);
+    const any_local_array staged(work.in.type(), cut.tile());
+    const val<std::uint32_t> keeps = fetch_and_judge(r, cut, work, staged, x);
     const val<int> upto = subgroup_inclusive_scan(cast<int>(popcount(keeps)), std::plus<>{});
     const preceding within = across_subgroups(r, cut, upto, plus);
     const val<int> total = uniform(cast<int>(within.total));
     tiles.publish(r, total);
-    if (tiles.only_publishes()) return;
 
-    const any_local_array staged(work.in.type(), cut.tile());
-    const val<std::uint32_t> below = lanes_below(r);
     const val<int> first = r.subgroup_id() * cut.share() + r.lane_id();
     var<int> next = cond(r.subgroup_id() > 0, cast<int>(within.before), 0);
     for (auto k : unrolled(cut.per_item)) {
         const val<bool> kept = (keeps >> k) & 1U;
-        const val<std::uint32_t> votes = subgroup_ballot<std::uint32_t>(kept);
-        const val<int> kept_before = next + popcount(votes & below);
+        const val<int> kept_before = with_lane_mask(cut.lanes, [&]<class Mask>(Mask) {
+            const val<Mask> votes = subgroup_ballot<Mask>(kept);
+            const val<int> place = next + count_below(r, votes);
+            next += cast<int>(popcount(votes));
+            return val<int>(place);
+        });
         if (work.start_of_rest)
             staged[cond(kept, kept_before, total + first + k * cut.lanes - kept_before)] = x[k];
         else
             if_(kept, [&] { staged[kept_before] = x[k]; });
-        next += popcount(votes);
     }
     const position earlier = cast<std::int64_t>(tiles.before(r, total, plus));
     const position start = cond(tile > 0, earlier, 0);
@@ -150,8 +177,8 @@ std::size_t select_elements(job& work, const char* name, keeping rule, const ope
     if (n == 0) return 0;
     const tile_tuning& tuned = work.strategy().gpu.copy_if;
     const bool tiled = work.strategy().uses_tiles(in.type());
-    const tiling cut =
-        tiled ? tiling_for(work.device(), tuned, bytes, 32, false) : tiling{1, 1, work.strategy().block_size()};
+    const tiling cut = tiled ? tiling_for(work.device(), tuned, bytes, 32, work.device().subgroup_size == 1)
+                             : tiling{1, 1, work.strategy().block_size()};
     const typed_buffer count = work.result(type_of<std::int64_t>());
     const given_t<selection> all{rule, test, in, wide(n), out.flat(), start_of_rest, count};
     const auto launch = [&](const _1D& range, const given_t<chain>& link) {

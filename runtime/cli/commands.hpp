@@ -4,6 +4,10 @@
 #include <string>
 #include <vector>
 
+namespace quoth {
+class device;
+}
+
 namespace quoth::detail::cli {
 
 /// An OpenCL C file, and how to build it.
@@ -21,10 +25,20 @@ struct bind_options {
     std::string depfile;  ///< Where to list, as a Make rule, the files that the header depends on.
 };
 
-/// Returns in a child process, which ends the command. This one waits, and throws if a driver crashes there.
-void go_on_in_child(const source_options& source);
+struct tune_options {
+    std::string device;  ///< As in `source_options`.
+    int seconds = 240;   ///< After which no more candidates are tried.
+};
 
+/// Returns in a child process, which ends the command. This one waits, and throws if a driver crashes there. `doing`
+/// completes "the driver crashed while it".
+void go_on_in_child(const std::string& doing, const std::string& remedy);
+
+/// The lines that follow its name.
+void describe_device(const device& each);
 void list_devices();
+void tune_device(const tune_options& options);
+void test_device(const std::string& wanted);
 void show_cache(bool clear);
 void check_file(const source_options& source);
 void bind_file(const source_options& source, const bind_options& options);

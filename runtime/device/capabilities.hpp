@@ -21,6 +21,14 @@ struct capabilities {
     std::size_t private_bytes = 512 << 10;  ///< For an item. NVIDIA's limit, and past what is sensible anywhere.
     /// The build flags that fit an item into `{}` registers; empty if there are none.
     std::string_view register_limit{};
+    bool many_registers = false;  ///< An item can have 128 words of them without slowing its core.
+
+    /// The sum of the widths of subgroup, all powers of two, that it may have once a check has passed on it.
+    int unchecked_widths = 0;
+    int usual_width = 32;  ///< The widest of those that it gets unasked. Programs may keep lanes in masks of 32 bits.
+    bool cuts_subgroups_by_rows =
+        false;  ///< Or it may, so a group must be one row for lanes to follow its items' order.
+    std::string_view subgroup_language{};  ///< The flag for a later OpenCL C, if subgroups need one.
 
     bool operator==(const capabilities&) const = default;
 };
@@ -46,5 +54,8 @@ struct driver_quirks : codegen::compiler_quirks {
 
 /// `can`, less what `list` names. That is a value of `QUOTH_WITHOUT`; a word that it may not hold is a `device_error`.
 capabilities without(capabilities can, std::string_view list);
+
+/// The width that a value of `QUOTH_SUBGROUP` asks for, or 0 if it is empty. Any other text is a `device_error`.
+int asked_width(std::string_view text);
 
 }  // namespace quoth::detail

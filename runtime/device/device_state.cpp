@@ -1,10 +1,12 @@
 // Asks a driver about one of its devices.
 #include "runtime/device/driver.hpp"
 #include "runtime/device/driver_table.hpp"
+#include "runtime/device/subgroup_check.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <deque>
 #include <iterator>
 #include <mutex>
@@ -41,11 +43,34 @@ void describe_device(device& d, const cl::Device& native, const cl::Platform& pl
         has_extension(d, "cl_khr_int64_base_atomics") && has_extension(d, "cl_khr_int64_extended_atomics");
 }
 
-/// The driver answers "OpenCL C 1.2", and then what it likes.
-version_number language_of(const cl::Device& native) {
-    constexpr std::string_view prefix = "OpenCL C ";
-    const std::string answer = native.getInfo<CL_DEVICE_OPENCL_C_VERSION>();
+/// A driver answers with a `prefix` such as "OpenCL C ", a version, and then what it likes.
+version_number version_after(std::string_view prefix, const std::string& answer) {
     return answer.starts_with(prefix) ? parse_version(answer.substr(prefix.size())) : version_number{};
+}
+
+void ask_about_subgroups(driver_identity& who, const device& described, const cl::Device& native) {
+    if (has_extension(described, "cl_intel_subgroups") && has_extension(described, "cl_intel_required_subgroup_size")) {
+        std::vector<std::size_t> widths;
+        native.getInfo(CL_DEVICE_SUB_GROUP_SIZES_INTEL, &widths);
+        for (const std::size_t each : widths)
+            if (std::has_single_bit(each)) who.requirable_widths |= static_cast<int>(each);
+    }
+    if (has_extension(described, "cl_amd_device_attribute_query")) {
+        cl_uint width = 0;
+        native.getInfo(CL_DEVICE_WAVEFRONT_WIDTH_AMD, &width);
+        who.wave_width = static_cast<int>(std::bit_floor(width));
+    }
+    who.has_shuffles_and_ballots =
+        has_extension(described, "cl_khr_subgroup_shuffle") && has_extension(described, "cl_khr_subgroup_ballot");
+}
+
+device_state& known_state_of(cl_device_id handle) {
+    watch_for_forks();
+    static auto* const lock = new std::mutex;
+    static auto* const known = new std::deque<device_state>;
+    const std::lock_guard guard(*lock);
+    const auto found = std::ranges::find(*known, handle, &device_state::id);
+    return found != known->end() ? *found : known->emplace_back(handle);
 }
 
 driver_identity identity_of(const device& described, const cl::Device& native) {
@@ -53,6 +78,8 @@ driver_identity identity_of(const device& described, const cl::Device& native) {
     if (has_extension(described, "cl_nv_device_attribute_query"))
         who.architecture = {static_cast<int>(native.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>()),
                             static_cast<int>(native.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>())};
+    who.version = version_after("OpenCL ", native.getInfo<CL_DEVICE_VERSION>());
+    ask_about_subgroups(who, described, native);
     return who;
 }
 
@@ -67,18 +94,13 @@ device_state::device_state(cl_device_id handle) : id(handle), described(*this) {
     is_cpu = described.type == device_type::cpu;
     is_integrated = native.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != CL_FALSE;
     has_compiler = native.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() != CL_FALSE;
-    takes_our_language = language_of(native) >= version_number{1, 2};
+    takes_our_language =
+        version_after("OpenCL C ", native.getInfo<CL_DEVICE_OPENCL_C_VERSION>()) >= version_number{1, 2};
 
     const driver_identity who = identity_of(described, native);
-    can = without(capabilities_of(who), environment("QUOTH_WITHOUT"));
     quirks = quirks_of(who);
-    target = {.dialect = can.dialect,
-              .subgroup_size = can.subgroup_size,
-              .wide_loads = can.wide_loads,
-              .quirks = static_cast<const codegen::compiler_quirks&>(quirks)};
-    described.subgroup_size = can.subgroup_size;
-    described.has_tensor_cores = can.matrix_units;
-    described.groups_progress = can.groups_progress;
+    asked_width = detail::asked_width(trimmed(environment("QUOTH_SUBGROUP")));
+    take(without(capabilities_of(who), environment("QUOTH_WITHOUT") + (asked_width == 1 ? ",subgroups" : "")));
     if (has_extension(described, "cl_nv_create_buffer"))
         create_on_host = reinterpret_cast<decltype(create_on_host)>(
             clGetExtensionFunctionAddressForPlatform(platform(), "clCreateBufferNV"));
@@ -94,6 +116,37 @@ device_state::device_state(cl_device_id handle) : id(handle), described(*this) {
                            described.driver, trimmed(platform.getInfo<CL_PLATFORM_VERSION>()));
 }
 
+void device_state::take(const capabilities& abilities) {
+    can = abilities;
+    target = {.dialect = can.dialect,
+              .subgroup_size = can.subgroup_size,
+              .wide_loads = can.wide_loads,
+              .quirks = static_cast<const codegen::compiler_quirks&>(quirks)};
+    described.subgroup_size = can.subgroup_size;
+    described.has_tensor_cores = can.matrix_units;
+    described.groups_progress = can.groups_progress;
+}
+
+std::string device_state::subgroup_flags(const std::string& flags) const {
+    const bool names_language = flags.find("-cl-std=") != std::string::npos;
+    if (can.subgroup_size == 1 || can.subgroup_language.empty() || names_language) return flags;
+    return trimmed(fmt::format("{} {}", can.subgroup_language, flags));
+}
+
+bool device_state::has_narrowed(const cl::Kernel& kernel, std::size_t group) const {
+    if (can.subgroup_size == 1 || can.dialect != codegen::dialect::khronos_subgroups) return false;
+    using query =
+        cl_int (*)(cl_kernel, cl_device_id, cl_uint, std::size_t, const void*, std::size_t, void*, std::size_t*);
+    const cl::Platform platform(cl::Device(id, true).getInfo<CL_DEVICE_PLATFORM>());
+    const auto ask =
+        reinterpret_cast<query>(clGetExtensionFunctionAddressForPlatform(platform(), "clGetKernelSubGroupInfoKHR"));
+    std::size_t width = 0;
+    return ask != nullptr &&
+           ask(kernel(), id, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR, sizeof group, &group, sizeof width, &width,
+               nullptr) == CL_SUCCESS &&
+           width < std::min(group, static_cast<std::size_t>(can.subgroup_size));
+}
+
 cl_int device_state::finish(const cl::CommandQueue& queue) const {
     // A marker is new since the last flush, and follows all that came before.
     const cl_int status =
@@ -105,13 +158,12 @@ std::string device_state::register_limit_flags(int count) const {
     return count == 0 ? "" : fmt::format(fmt::runtime(can.register_limit), count);
 }
 
+const device_state& unchecked_state_of(cl_device_id handle) { return known_state_of(handle); }
+
 const device_state& state_of(cl_device_id handle) {
-    watch_for_forks();
-    static auto* const lock = new std::mutex;
-    static auto* const known = new std::deque<device_state>;
-    const std::lock_guard guard(*lock);
-    const auto found = std::ranges::find(*known, handle, &device_state::id);
-    return found != known->end() ? *found : known->emplace_back(handle);
+    device_state& state = known_state_of(handle);
+    std::call_once(state.subgroups_settled, [&] { settle_subgroups(state); });
+    return state;
 }
 
 }  // namespace quoth::detail

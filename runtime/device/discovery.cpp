@@ -37,7 +37,7 @@ std::vector<const device_state*> discover() {
         if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) continue;
         std::vector<cl_device_id> ids(count);
         if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr) != CL_SUCCESS) continue;
-        for (cl_device_id id : ids) found.push_back(&state_of(id));
+        for (cl_device_id id : ids) found.push_back(&unchecked_state_of(id));
     }
     return found;
 }
@@ -69,21 +69,31 @@ std::tuple<int, int, std::size_t> merit(const device& of, device_order order) {
     return {fitness, tier_of(of), of.cores * of.clock};
 }
 
-device first_or_fail(const std::vector<device>& found, std::string_view wanted, location where) {
-    if (!found.empty()) return found.front();
-    const std::vector<device> all = devices();
-    if (all.empty())
-        fail(failure::device, "no OpenCL driver with a device is installed", where,
-             "Install your GPU's OpenCL driver, or PoCL to run on the CPU (Debian and Ubuntu: pocl-opencl-icd).");
-    std::string listing = "Choose one of these, by index or by a pattern such as \"NVIDIA*\":";
-    for (std::size_t i = 0; i < all.size(); ++i)
-        listing += fmt::format("\n  {}: {} ({}, on {})", i, all[i].name, to_string(all[i].type), all[i].platform);
-    fail(failure::device, fmt::format("no device matches {}", wanted), where, listing);
+/// Devices whose subgroups may not have been checked. That is left to those that the caller gets.
+using device_list = std::vector<const device*>;
+
+device checked(const device* listed) { return state_of(listed->state().id).described; }
+
+std::vector<device> all_checked(const device_list& listed) {
+    std::vector<device> all;
+    std::ranges::transform(listed, std::back_inserter(all), checked);
+    return all;
 }
 
-}  // namespace
+device_list ranked(const device_filter& filter = {}) {
+    device_list found;
+    for (const device_state* state : discovered()) {
+        const device& each = state->described;
+        if (matches(filter.platform, each.platform) && matches(filter.name, each.name) &&
+            (filter.type == device_type::any || filter.type == each.type) &&
+            std::ranges::all_of(filter.extensions, [&](const std::string& e) { return has_extension(each, e); }))
+            found.push_back(&each);
+    }
+    std::ranges::stable_sort(found, std::greater{}, [&](const device* each) { return merit(*each, filter.sort_by); });
+    return found;
+}
 
-std::vector<device> devices_named(std::string_view wanted) {
+device_list named(std::string_view wanted) {
     const std::string text = trimmed(std::string(wanted));
     std::size_t index = 0;
     const auto parsed = std::from_chars(text.data(), text.data() + text.size(), index);
@@ -95,22 +105,38 @@ std::vector<device> devices_named(std::string_view wanted) {
         if (by_type) return is_type(each.type);
         return matches(text, each.platform) || matches(text, each.name);
     };
-    const std::vector<device> all = devices();
-    std::vector<device> found;
+    const device_list all = ranked();
+    device_list found;
     for (std::size_t i = 0; i < all.size(); ++i)
-        if (is_wanted(all[i], i)) found.push_back(all[i]);
+        if (is_wanted(*all[i], i)) found.push_back(all[i]);
     return found;
 }
 
+device first_or_fail(const device_list& found, std::string_view wanted, location where) {
+    if (!found.empty()) return checked(found.front());
+    const device_list all = ranked();
+    if (all.empty())
+        fail(failure::device, "no OpenCL driver with a device is installed", where,
+             "Install your GPU's OpenCL driver, or PoCL to run on the CPU (Debian and Ubuntu: pocl-opencl-icd).");
+    std::string choices = "Choose one of these, by index or by a pattern such as \"NVIDIA*\":";
+    for (std::size_t i = 0; i < all.size(); ++i)
+        choices += fmt::format("\n  {}: {} ({}, on {})", i, all[i]->name, to_string(all[i]->type), all[i]->platform);
+    fail(failure::device, fmt::format("no device matches {}", wanted), where, choices);
+}
+
+}  // namespace
+
+std::vector<device> devices_named(std::string_view wanted) { return all_checked(named(wanted)); }
+
 device choose_device(std::string_view wanted, std::string_view origin, location where) {
-    return first_or_fail(devices_named(wanted), fmt::format("{}\"{}\"", origin, wanted), where);
+    return first_or_fail(named(wanted), fmt::format("{}\"{}\"", origin, wanted), where);
 }
 
 device choose_device(const device_filter& filter, location where) {
     std::string wanted =
         fmt::format(R"(platform "{}", type {}, name "{}")", filter.platform, to_string(filter.type), filter.name);
     for (const std::string& each : filter.extensions) wanted += ", extension " + each;
-    return first_or_fail(devices(filter), wanted, where);
+    return first_or_fail(ranked(filter), wanted, where);
 }
 
 device choose_default_device(location where) {
@@ -119,20 +145,7 @@ device choose_default_device(location where) {
 
 }  // namespace detail
 
-std::vector<device> devices(const device_filter& filter) {
-    std::vector<device> found;
-    for (const detail::device_state* state : detail::discovered()) {
-        const device& each = state->described;
-        if (detail::matches(filter.platform, each.platform) && detail::matches(filter.name, each.name) &&
-            (filter.type == device_type::any || filter.type == each.type) &&
-            std::ranges::all_of(filter.extensions,
-                                [&](const std::string& e) { return detail::has_extension(each, e); }))
-            found.push_back(each);
-    }
-    std::ranges::stable_sort(found, std::greater{},
-                             [&](const device& each) { return detail::merit(each, filter.sort_by); });
-    return found;
-}
+std::vector<device> devices(const device_filter& filter) { return detail::all_checked(detail::ranked(filter)); }
 
 device default_device() { return detail::choose_default_device({}); }
 

@@ -12,6 +12,8 @@
 #include <quoth/ir/error.hpp>
 #include <quoth/runtime/device.hpp>
 
+#include <mutex>
+
 namespace quoth::detail {
 
 /// Throws the error that suits a failed `status`. `doing` completes "the driver failed while ...".
@@ -40,6 +42,13 @@ struct device_state {
     /// The build flags that fit each item into `count` registers. Empty for 0, and where there are no such flags.
     [[nodiscard]] std::string register_limit_flags(int count) const;
 
+    /// Gives it those capabilities, in `target` and `described` too.
+    void take(const capabilities& abilities);
+    /// The options for a generated kernel that has operations between lanes, given the user's `flags`.
+    [[nodiscard]] std::string subgroup_flags(const std::string& flags) const;
+    /// Whether the compiler has given such a kernel narrower subgroups than the device is taken to have.
+    [[nodiscard]] bool has_narrowed(const cl::Kernel& kernel, std::size_t group) const;
+
     cl_device_id id;
     device described;
     capabilities can;  ///< Less those that `QUOTH_WITHOUT` takes away.
@@ -56,6 +65,9 @@ struct device_state {
     bool has_compiler = false;
     bool takes_our_language = false;  ///< OpenCL C 1.2.
     std::string identity;             ///< Tells apart all that could make a binary unfit.
+    int asked_width = 0;              ///< By `QUOTH_SUBGROUP`.
+    std::string subgroup_note;        ///< Why its subgroups are not as wide as they might be.
+    std::once_flag subgroups_settled;
     /// `clCreateBufferNV`, if the device has it. It can place a buffer in the host's memory.
     cl_mem (*create_on_host)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*, cl_int*) = nullptr;
 };
@@ -64,6 +76,8 @@ bool has_extension(const device& of, std::string_view name);
 
 /// The state of any device, also one that discovery did not list.
 const device_state& state_of(cl_device_id handle);
+/// The same before anything is run on it to check its subgroups. Their size must not be read.
+const device_state& unchecked_state_of(cl_device_id handle);
 
 /// All that a value of `QUOTH_DEVICE` names, best first.
 std::vector<device> devices_named(std::string_view wanted);

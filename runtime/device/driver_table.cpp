@@ -1,6 +1,7 @@
 // The one place that knows brands.
 #include "runtime/device/driver_table.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 namespace quoth::detail {
@@ -8,6 +9,7 @@ namespace driver_table {
 namespace {
 
 constexpr driver_range nvidia{.platform = "NVIDIA CUDA"};
+constexpr driver_range nvidia_from_maxwell{.platform = nvidia.platform, .architecture_from = {5, 0}};
 constexpr driver_range nvidia_from_volta{.platform = nvidia.platform, .architecture_from = {7, 0}};
 constexpr driver_range nvidia_from_ampere{.platform = nvidia.platform, .architecture_from = {8, 0}};
 constexpr driver_range nvidia_from_hopper{.platform = nvidia.platform, .architecture_from = {9, 0}};
@@ -41,7 +43,8 @@ constexpr capabilities with_warps(bool matrix_units, bool fast_matrix_units, boo
             .double_matrix_units = double_matrix_units,
             .dialect = codegen::dialect::ptx,
             .wide_loads = true,
-            .register_limit = nvidia_register_limit};
+            .register_limit = nvidia_register_limit,
+            .many_registers = true};
 }
 
 /// The first row that contains a device gives its capabilities. With none, it has only OpenCL 1.2.
@@ -52,6 +55,11 @@ constexpr capability_row capability_rows[] = {
     {nvidia_from_ampere, with_warps(true, false)},
     // Acquire, release and `match` are in PTX from Volta on.
     {nvidia_from_volta, with_warps(false, false)},
+    {nvidia_from_maxwell,
+     {.dialect = codegen::dialect::early_ptx,
+      .register_limit = nvidia_register_limit,
+      .many_registers = true,
+      .unchecked_widths = 32}},
     {nvidia, {.dialect = codegen::dialect::early_ptx, .register_limit = nvidia_register_limit}},
     // Its compiler's limit for gfx906 and gfx1030.
     {rocm, {.dialect = codegen::dialect::amdgcn, .private_bytes = 131'056}},
@@ -121,6 +129,28 @@ constexpr quirk_row quirk_rows[] = {
     {oclgrind, &driver_quirks::unusable_at_exit},  // It has freed its own state, and a call corrupts the heap.
 };
 
+/// The sum of the widths from 4 up to `widest`, or to 64.
+constexpr int widths_up_to(int widest) { return widest < 4 ? 0 : 2 * std::min(widest, 64) - 4; }
+
+/// `can`, with the subgroups that the driver says it has.
+capabilities with_offered_subgroups(capabilities can, const driver_identity& who) {
+    if (can.dialect == codegen::dialect::amdgcn) can.unchecked_widths = widths_up_to(who.wave_width);
+    if (can.dialect != codegen::dialect::portable) return can;
+    if (who.requirable_widths != 0) {
+        can.dialect = codegen::dialect::required_subgroups;
+        can.unchecked_widths = who.requirable_widths & widths_up_to(64);
+        // The lanes share one file of registers, which leaves 32 of them too few each.
+        can.usual_width = 16;
+    } else if (who.has_shuffles_and_ballots && who.version >= version_number{2, 0}) {
+        can.dialect = codegen::dialect::khronos_subgroups;
+        can.unchecked_widths = widths_up_to(64);
+        can.subgroup_language = who.version >= version_number{3, 0} ? "-cl-std=CL3.0" : "-cl-std=CL2.0";
+    }
+    can.cuts_subgroups_by_rows = can.unchecked_widths != 0;
+    if (who.type == device_type::cpu && can.unchecked_widths != 0) can.usual_width = 1;
+    return can;
+}
+
 }  // namespace
 }  // namespace driver_table
 
@@ -140,8 +170,8 @@ bool driver_range::contains(const driver_identity& who) const {
 
 capabilities capabilities_of(const driver_identity& who) {
     for (const auto& row : driver_table::capability_rows)
-        if (row.drivers.contains(who)) return row.can;
-    return {};
+        if (row.drivers.contains(who)) return driver_table::with_offered_subgroups(row.can, who);
+    return driver_table::with_offered_subgroups({}, who);
 }
 
 driver_quirks quirks_of(const driver_identity& who) {

@@ -22,6 +22,10 @@ struct driver_identity {
     device_type type = device_type::gpu;
     version_number driver{};
     version_number architecture{};  ///< The hardware's generation, if the driver tells: a compute capability.
+    version_number version{};       ///< Of OpenCL.
+    int requirable_widths = 0;  ///< The sum of the widths of subgroup that a kernel may require, by Intel's extensions.
+    int wave_width = 0;         ///< If AMD's extension tells it.
+    bool has_shuffles_and_ballots = false;  ///< Khronos's extensions for them.
 };
 
 /// The drivers and devices that a row of the table is about. A member that is left out allows all.

@@ -17,6 +17,9 @@ namespace quoth::detail {
 
 struct built_program;
 class command_log;
+namespace algorithms {
+struct tuning;
+}
 
 /// A map that forgets the entry that was used longest ago.
 template <class Value>
@@ -138,6 +141,9 @@ struct provider_state {
     const device_state& device;
     /// What the algorithms choose their methods by. Each method is right on any device whose groups start in order.
     capabilities planned_for = device.can;
+    /// From the device's tuning file, which the first algorithm reads; null if it has none.
+    std::shared_ptr<const algorithms::tuning> tuned;
+    std::once_flag tuning_read;
     cl::Context context;
     std::shared_ptr<queue_state> queue;
     /// The operations from which an array expression gets a kernel that is shaped by its sizes.

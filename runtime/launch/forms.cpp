@@ -3,6 +3,7 @@
 #include "runtime/launch/groups.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace quoth::detail {
 namespace {
@@ -57,6 +58,16 @@ array_survey survey_arrays(const resolved_list& arguments) {
     return found;
 }
 
+/// Makes each group one row, and leaves the groups' own ids as they are.
+void fold_groups(grid& items) {
+    for (std::size_t d = 1; d < items.rank; ++d) {
+        const std::size_t extent = std::exchange(items.local[d], 1);
+        items.local[0] *= extent;
+        items.global[0] *= extent;
+        items.global[d] /= extent;
+    }
+}
+
 bool has_wide_ids(const range_spec& range) {
     return std::ranges::max(range.size) > largest_narrow_extent ||
            std::ranges::min(range.offset) < lowest_narrow_offset ||
@@ -70,7 +81,8 @@ form_chooser::form_chooser(const kernel_state& kernel, const codegen::analysed_k
     : kernel_(kernel),
       device_(kernel.provider.device),
       facts_(analysed.facts),
-      required_items_(analysed.tree.required_items()),
+      required_(analysed.tree.required_group),
+      rank_(analysed.tree.rank),
       checked_(options.checked || checks_everything()),
       contracts_(options.contract),
       // Widening adds a loop.
@@ -79,12 +91,13 @@ form_chooser::form_chooser(const kernel_state& kernel, const codegen::analysed_k
 
 variant form_chooser::general() const {
     return {.surplus = facts_.cooperative ? surplus::run : surplus::skipped,
-            .partial_subgroups = has_partial_subgroups(required_items_),
+            .partial_subgroups = has_partial_subgroups(items_in(required_, rank_)),
+            .folded_group = folded(required_),
             .checked = checked_,
             .contract = contracts_};
 }
 
-variant form_chooser::choose(launch_plan& plan, bool group_given, std::size_t most_items,
+variant form_chooser::choose(launch_plan& plan, bool group_given, const launch_shape& preferred, std::size_t most_items,
                              const resolved_list& arguments) const {
     const range_spec& range = plan.range;
     const std::size_t items = items_in(range.size, range.rank);
@@ -99,14 +112,20 @@ variant form_chooser::choose(launch_plan& plan, bool group_given, std::size_t mo
     form.based = arrays.based;
     form.wide = arrays.wide || has_wide_ids(range) || largest > largest_narrow_count;
     form.partial_subgroups = has_partial_subgroups(items_in(range.group, range.rank));
+    form.folded_group = folded(range.group);
+    if (form.folded_group[0] != 0) fold_groups(plan.grid);
     if (checked_ || (follows_sizes_ && largest < worth_specialising)) return form;
 
     // What only makes it faster.
     form.disjoint = are_disjoint(arguments);
     if (facts_.cooperative) return form;
     if (may_widen_ && !group_given && !range.padded) {
-        const tiling tiles = tiling_for(range, most_items, form, arguments);
-        if (pays(tiles, range.rank) && fits_device(tiles)) {
+        tiling tiles = tiling_for(range, most_items, form, arguments);
+        if (preferred.width > 1) {
+            tiles.group = static_cast<int>(std::min(items_in(preferred.group, rank_), std::bit_floor(most_items)));
+            if (tiles.widening != widening::packed) tiles.width = preferred.width;
+        }
+        if ((preferred.width > 1 || pays(tiles, range.rank)) && fits_device(tiles)) {
             widen(tiles, plan, form);
             return form;
         }
@@ -115,8 +134,38 @@ variant form_chooser::choose(launch_plan& plan, bool group_given, std::size_t mo
     return form;
 }
 
+std::vector<launch_shape> form_chooser::shapes() const {
+    std::vector<launch_shape> all;
+    const auto last = static_cast<std::size_t>(rank_ - 1);
+    const auto add = [&](std::size_t rows, std::size_t cols, int width) {
+        if (rows * cols > device_.described.max_group_size || cols > device_.max_group_extent[0]) return;
+        launch_shape& added = all.emplace_back(launch_shape{{}, width});
+        std::fill_n(added.group.begin(), rank_, 1);
+        added.group.at(last) = cols;
+        if (rows > 1) added.group.at(last - 1) = rows;
+    };
+    for (const std::size_t items : {32U, 64U, 128U, 256U, 512U}) {
+        add(1, items, 1);
+        if (rank_ > 1 && items >= 64) add(items / 32, 32, 1);
+        if (may_widen_ && !device_.is_cpu && items >= 128)
+            for (const int width : {2, 4, 8}) add(1, items, width);
+    }
+    if (may_widen_ && device_.is_cpu)
+        for (const int block : {cpu_block / 16, cpu_block / 4, cpu_block}) add(1, 1, block);
+    return all;
+}
+
 bool form_chooser::has_partial_subgroups(std::size_t group_items) const {
     return facts_.uses_subgroups && group_items % static_cast<std::size_t>(device_.can.subgroup_size) != 0;
+}
+
+std::array<std::size_t, 3> form_chooser::folded(const std::array<std::size_t, 3>& group) const {
+    const bool is_one_row = items_in(group, rank_) == group.at(static_cast<std::size_t>(rank_ - 1));
+    if (is_one_row || !facts_.uses_subgroups || device_.can.subgroup_size == 1 || !device_.can.cuts_subgroups_by_rows)
+        return {};
+    std::array<std::size_t, 3> reversed{1, 1, 1};
+    std::reverse_copy(group.begin(), group.begin() + rank_, reversed.begin());
+    return reversed;
 }
 
 bool form_chooser::are_disjoint(const resolved_list& arguments) const {

@@ -15,9 +15,11 @@ public:
     /// The form for small launches on whole arrays.
     [[nodiscard]] codegen::variant general() const;
     /// The form for a launch whose group and grid are settled. If it is widened, the plan gets a new grid, in
-    /// groups of `most_items` or fewer.
-    codegen::variant choose(launch_plan& plan, bool group_given, std::size_t most_items,
+    /// groups of `most_items` or fewer, and of the `preferred` shape if that has a width.
+    codegen::variant choose(launch_plan& plan, bool group_given, const launch_shape& preferred, std::size_t most_items,
                             const resolved_list& arguments) const;
+    /// What is worth trying in place of its own choices.
+    [[nodiscard]] std::vector<launch_shape> shapes() const;
 
 private:
     /// How a widened launch would cut its range: each row into tiles, and a tile for each group.
@@ -35,6 +37,7 @@ private:
     };
 
     [[nodiscard]] bool has_partial_subgroups(std::size_t group_items) const;
+    [[nodiscard]] std::array<std::size_t, 3> folded(const std::array<std::size_t, 3>& group) const;
     [[nodiscard]] bool are_disjoint(const resolved_list& arguments) const;
     [[nodiscard]] bool is_flat(const range_spec& range, const resolved_list& arguments) const;
     [[nodiscard]] tiling tiling_for(const range_spec& range, std::size_t most_items, const codegen::variant& form,
@@ -46,7 +49,8 @@ private:
     const kernel_state& kernel_;
     const device_state& device_;
     const codegen::facts& facts_;
-    std::size_t required_items_;
+    std::array<std::size_t, 3> required_;
+    int rank_;
     bool checked_, contracts_, may_widen_, follows_sizes_;
 };
 

@@ -6,11 +6,24 @@
 
 #include <fmt/format.h>
 
+#include <bit>
+#include <map>
+
 namespace quoth::detail {
 namespace {
 
 using codegen::variant;
 using bound_to = codegen::binding::source;
+
+/// The binary digits of each extent.
+using size_class = std::array<int, 3>;
+
+size_class size_class_of(const range_spec& range) {
+    size_class digits{};
+    for (std::size_t d = 0; d < static_cast<std::size_t>(range.rank); ++d)
+        digits[d] = static_cast<int>(std::bit_width(range.size[d]));
+    return digits;
+}
 
 parameter_kind kind_of_array(const ir::memory& m) {
     if (m.space == ir::space::image) return parameter_kind::texture;
@@ -43,6 +56,8 @@ public:
                             facts_.local_bytes + local_argument_bytes(*this, arguments),
                             facts_.local_bytes_per_subgroup,
                             facts_.private_bytes};
+        const launch_shape preferred = preferred_for(asked);
+        if (preferred.width == 1) range.group = preferred.group;
         settle_group(*this, range, limits, where);
         if (items_in(range.size, range.rank) == 0) return made;
         while (true) {
@@ -51,7 +66,9 @@ public:
             if (range.padded)
                 std::reverse_copy(made.grid.global.begin(), made.grid.global.begin() + range.rank, items.begin());
             check_footprint(*this, facts_, range, items, arguments, where);
-            made.program = &program_for(forms_.choose(made, asked.group[0] != 0, limits.max_items, arguments), where);
+            const bool group_given = asked.group[0] != 0 || preferred.width == 1;
+            made.program =
+                &program_for(forms_.choose(made, group_given, preferred, limits.max_items, arguments), where);
             if (items_in(made.grid.local, static_cast<int>(made.grid.rank)) <= made.program->max_group) break;
             // Its registers allow less than the device does.
             limits.max_items = made.program->max_group;
@@ -64,6 +81,23 @@ public:
         made.needs_staging = made.program->reports_faults;
         latest.store(made.program, std::memory_order_release);
         return made;
+    }
+
+    [[nodiscard]] std::vector<launch_shape> shapes_for(const range_spec& range, location where) const override {
+        if (facts_.cooperative || facts_.observes_groups || kernel_->tree.required_items() != 0 || range.padded)
+            return kernel_state::shapes_for(range, where);
+        if (range.group[0] != 0) refuse("the range to tune has a group already", where, "Leave the group's size out.");
+        std::vector<launch_shape> all = forms_.shapes();
+        std::erase_if(all, [&](const launch_shape& each) {
+            return items_in(each.group, range.rank) * facts_.private_bytes > private_budget(provider.device);
+        });
+        return all;
+    }
+
+    void prefer(const range_spec& range, const launch_shape& shape) override {
+        const std::lock_guard guard(lock_);
+        preferred_[size_class_of(range)] = shape;
+        is_tuned_ = true;
     }
 
     void set_arguments(cl_kernel on, const launch_plan& plan, const resolved_list& arguments,
@@ -107,6 +141,13 @@ public:
     }
 
 private:
+    launch_shape preferred_for(const range_spec& range) {
+        if (!is_tuned_ || range.group[0] != 0 || range.padded) return {};
+        const std::lock_guard guard(lock_);
+        const auto found = preferred_.find(size_class_of(range));
+        return found != preferred_.end() ? found->second : launch_shape{};
+    }
+
     void describe_parameters() {
         const ir::tree& tree = kernel_->tree;
         for (const ir::parameter& each : tree.kernel.parameters) {
@@ -145,8 +186,9 @@ private:
             argument_bytes += std::max(each.from == bound_to::value ? each.type->size : 0, sizeof(cl_mem));
         require_room(name, provider.device, {argument_bytes, provider.device.argument_bytes, "arguments"}, where);
         auto made = std::make_unique<kernel_program>();
-        const std::string options =
-            standard_options(provider.device, options_.fast_math, options_.flags, where) + " -w";
+        const std::string flags =
+            facts_.uses_subgroups ? provider.device.subgroup_flags(options_.flags) : options_.flags;
+        const std::string options = standard_options(provider.device, options_.fast_math, flags, where) + " -w";
         made->built = build(provider, {text.entry, {}, std::move(text.source), options, {}, true}, where);
         made->entry = std::move(text.entry);
         made->form = form;
@@ -155,6 +197,13 @@ private:
             form.checked || std::ranges::count(made->bindings, bound_to::faults, &codegen::binding::from) != 0;
         made->sites = std::move(text.sites);
         made->open(provider.device, where);
+        const std::size_t required = kernel_->tree.required_items();
+        if (facts_.uses_subgroups &&
+            provider.device.has_narrowed(made->shared, required != 0 ? required : made->max_group))
+            fail(failure::device,
+                 fmt::format("the driver gives kernel \"{}\" subgroups of fewer than {} lanes", name,
+                             provider.device.can.subgroup_size),
+                 where, "Set QUOTH_SUBGROUP to a smaller width, or to 1.");
         made->local_bytes = std::max(made->local_bytes, facts_.local_bytes);
         // PoCL's answer is always 1,024.
         made->private_bytes =
@@ -196,6 +245,8 @@ private:
     bool is_algorithms_;
     std::mutex lock_;
     std::vector<std::unique_ptr<kernel_program>> programs_;
+    std::atomic<bool> is_tuned_ = false;
+    std::map<size_class, launch_shape> preferred_;
 };
 
 }  // namespace

@@ -46,6 +46,11 @@ void kernel_state::refuse(std::size_t argument, std::string_view what, location 
          where, remedy);
 }
 
+std::vector<launch_shape> kernel_state::shapes_for(const range_spec& /*range*/, location where) const {
+    refuse("it cannot be tuned, since its results may depend on the size of its group", where,
+           "Time the sizes that suit it yourself.");
+}
+
 launch_plan kernel_state::recalled_plan(const range_spec& range, const resolved_list& arguments, location where) {
     launch_plan found;
     if (last_plan.recall(range, arguments, found)) {

@@ -60,6 +60,12 @@ struct launch_plan {
     bool needs_staging = false;
 };
 
+/// A choice that Quoth otherwise makes by itself. The default leaves it to Quoth.
+struct launch_shape {
+    std::array<std::size_t, 3> group{};  ///< Row-major. A widened launch's group is one row.
+    int width = 0;
+};
+
 /// A kernel's last plan. It suits any launch on the same range whose arrays lie alike, whatever their buffers.
 class plan_memo {
 public:
@@ -111,6 +117,11 @@ public:
                                location where) const = 0;
     /// Sets the arguments and enqueues, with whatever commands go before and after.
     virtual void run_staged(submission& commands, const launch_plan& plan, const resolved_list& arguments) const = 0;
+
+    /// The shapes that give the same results as Quoth's own choice for a range. It refuses a launch that has none.
+    [[nodiscard]] virtual std::vector<launch_shape> shapes_for(const range_spec& range, location where) const;
+    /// Has later plans for ranges of about this size take `shape`.
+    virtual void prefer(const range_spec& /*range*/, const launch_shape& /*shape*/) {}
 
     /// `plan`, unless the last one suits.
     launch_plan recalled_plan(const range_spec& range, const resolved_list& arguments, location where);

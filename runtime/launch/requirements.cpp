@@ -36,6 +36,10 @@ void check_requirements(const codegen::analysed_kernel& kernel, const device_sta
         refuse("tensor cores",
                "Make its subgroup_matrices with device().has_tensor_cores, which follows QUOTH_WITHOUT.");
 
+    if (facts.has_narrow_masks && on.subgroup_size > 32)
+        refuse("subgroups that fit its masks of 32 bits",
+               "Ask for masks of std::uint64_t, or set QUOTH_SUBGROUP to 32 or less.");
+
     const std::size_t items = std::max<std::size_t>(items_in(kernel.tree.required_group, kernel.tree.rank), 1);
     if (items > on.max_group_size)
         refuse(fmt::format("groups of {} items", items), fmt::format("Require at most {}.", on.max_group_size));

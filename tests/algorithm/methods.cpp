@@ -36,20 +36,20 @@ TEST_CASE("each capability that is taken away takes its methods with it") {
     const detail::capabilities full{
         .subgroup_size = 32, .groups_progress = true, .matrix_units = true, .fast_matrix_units = true};
     const auto methods = [&](std::string_view list) {
-        const strategy chosen = strategy_for(detail::without(full, list));
+        const strategy chosen = strategy_for(detail::without(full, list), built_in_tuning(full));
         return std::tuple(chosen.cooperates, chosen.looks_back, chosen.multiplies_by_subgroups);
     };
     CHECK(methods("") == std::tuple(true, true, true));
     CHECK(methods("progress") == std::tuple(true, false, true));
     CHECK(methods("matrix_units") == std::tuple(true, true, false));
     CHECK(methods("subgroups") == std::tuple(true, false, false));
-    CHECK(!strategy_for({.runs_items_in_turn = true}).cooperates);
+    CHECK(!strategy_for({.runs_items_in_turn = true}, built_in_tuning(full)).cooperates);
 }
 
 TEST_CASE("subgroups without progress scan and sort in their own shape") {
     const provider p(default_provider().device());
     if (!p.state()->device.can.runs_items_in_turn && p.device().subgroup_size == 1) return;
-    p.state()->planned_for = {.subgroup_size = 32};
+    p.state()->planned_for = {.subgroup_size = 32, .many_registers = true};
     ints host = noise(50'021, -1000, 1000);
     const auto data = p.upload(host);
     quoth::sort(data);

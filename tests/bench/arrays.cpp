@@ -94,6 +94,14 @@ const bench::benchmark seeded("arrays: seeded", [] {
     bench::remark("geometric mean, seed " + seed, fmt::format("{:.3f}, for a goal of 0.95", mean));
 });
 
+const bench::benchmark plain_gpu("without: softmax", [] {
+    const device& on = bench::shared_provider().device();
+    if (!bench::on_gpu() || on.groups_progress) return;
+    bench::array_program softmax = bench::headline_programs(true).at(1);
+    softmax.goal = on.subgroup_size > 1 ? 1.1 : 1.15;
+    compare_programs({softmax});
+});
+
 const bench::benchmark small("arrays: small", [] {
     const provider& p = bench::shared_provider();
     const auto add =

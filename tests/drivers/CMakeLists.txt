@@ -1,8 +1,21 @@
-quoth_tests(drivers cache.cpp faults.cpp lifetimes.cpp limits.cpp mesa.cpp others.cpp quirks.cpp small_groups.cpp table.cpp without.cpp)
+quoth_tests(drivers cache.cpp faults.cpp lifetimes.cpp limits.cpp mesa.cpp others.cpp quirks.cpp small_groups.cpp
+    subgroups.cpp table.cpp without.cpp)
 quoth_rusticl_test(drivers --source-file=*/mesa.cpp)
 target_sources(test_drivers PRIVATE shim.cpp ../support/workspace.cpp)
 target_link_libraries(test_drivers PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(test_drivers PROPERTIES UNITY_BUILD ${QUOTH_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 if(QUOTH_CLANG)
     target_compile_definitions(test_drivers PRIVATE QUOTH_CLANG="${QUOTH_CLANG}")
+endif()
+
+find_program(QUOTH_OCLOC ocloc)
+find_path(QUOTH_ROCM_LIBRARIES ockl.bc PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode rocm/amdgcn/bitcode)
+if(QUOTH_CLANG AND QUOTH_OCLOC AND QUOTH_ROCM_LIBRARIES)
+    target_sources(test_drivers PRIVATE other_gpus.cpp)
+    target_compile_definitions(test_drivers PRIVATE
+        QUOTH_OCLOC="${QUOTH_OCLOC}" QUOTH_ROCM_LIBRARIES="${QUOTH_ROCM_LIBRARIES}")
+    quoth_cases(drivers.other_gpus test_drivers --source-file=*/other_gpus.cpp)
+    quoth_thorough(drivers.other_gpus)
+else()
+    quoth_left_out(drivers.other_gpus "clang++-16, ocloc and ROCm's device libraries")
 endif()

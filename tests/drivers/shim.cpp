@@ -32,7 +32,8 @@ struct records {
     kernel_limits kernel_limit;
     std::map<cl_program, int> limited_programs;
     std::size_t renamed_devices = 0;
-    bool refuses_profiling = false;
+    std::string preamble;
+    bool refuses_profiling = false, skips_launches = false;
 };
 
 // Never destroyed: handles are released while the process exits.
@@ -150,6 +151,10 @@ void limit_kernels(kernel_limits limit) {
     kept().limited_programs.clear();
 }
 
+void precede_sources(const std::string& text) { kept().preamble = text; }
+
+void skip_launches() { kept().skips_launches = true; }
+
 void refuse_profiling() { kept().refuses_profiling = true; }
 
 }  // namespace shim
@@ -167,7 +172,7 @@ COUNT(Context) COUNT(CommandQueue) COUNT(MemObject) COUNT(Program) COUNT(Kernel)
 INTERCEPT(clCreateContext, 6) INTERCEPT(clGetCommandQueueInfo, 5)
 INTERCEPT(clFlush, 1) INTERCEPT(clFinish, 1)
 INTERCEPT(clCreateBuffer, 5) INTERCEPT(clCreateSubBuffer, 5) INTERCEPT(clGetMemObjectInfo, 5)
-INTERCEPT(clCreateProgramWithSource, 5) INTERCEPT(clCreateProgramWithBinary, 7) INTERCEPT(clBuildProgram, 6)
+INTERCEPT(clCreateProgramWithBinary, 7) INTERCEPT(clBuildProgram, 6)
 INTERCEPT(clGetProgramInfo, 5) INTERCEPT(clGetProgramBuildInfo, 6)
 INTERCEPT(clCreateKernel, 3) INTERCEPT(clSetKernelArg, 4) INTERCEPT(clGetKernelInfo, 5)
 INTERCEPT(clGetKernelArgInfo, 6)
@@ -187,11 +192,22 @@ extern "C" cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kerne
         const std::lock_guard guard(shim::kept().lock);
         shim::kept().group_sizes.insert(local != nullptr ? local[0] : 0);
     }
+    if (shim::kept().skips_launches) return clEnqueueMarkerWithWaitList(queue, waits, after, made);
     if (local != nullptr &&
         std::accumulate(local, local + rank, std::size_t{1}, std::multiplies<>()) > shim::limit_of(kernel))
         return CL_INVALID_WORK_GROUP_SIZE;
     return shim::intercept("clEnqueueNDRangeKernel", function, queue, kernel, rank, offset, global, local, waits, after,
                            made);
+}
+
+// The library passes one string, with a null character at its end.
+extern "C" cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** strings,
+                                                const size_t* lengths, cl_int* status) {
+    static auto* const function = shim::real<decltype(clCreateProgramWithSource)>("clCreateProgramWithSource");
+    const std::string text = shim::kept().preamble + *strings;
+    const char* preceded = text.c_str();
+    return shim::intercept("clCreateProgramWithSource", function, context, count,
+                           shim::kept().preamble.empty() ? strings : &preceded, lengths, status);
 }
 
 extern "C" cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info query,

@@ -35,6 +35,11 @@ using kernel_limits = std::function<std::size_t(const std::string& name, int ear
 /// Has each kernel whose `limit` is lower than its real one take groups of no more than that.
 void limit_kernels(kernel_limits limit);
 
+/// Puts `text` before the source of each program.
+void precede_sources(const std::string& text);
+/// Has each launch do nothing.
+void skip_launches();
+
 /// Refuses every queue that times its commands.
 void refuse_profiling();
 

@@ -43,15 +43,19 @@ TEST_CASE("a range of drivers has its first version, and not the one that it end
 TEST_CASE("NVIDIA has subgroups and progress from Volta on, and matrix units from Ampere on") {
     const capabilities pascal = capabilities_of(nvidia_of({6, 1}));
     CHECK(has(pascal.register_limit, "-cl-nv-maxrregcount={}"));
-    CHECK(pascal ==
-          capabilities{.dialect = detail::codegen::dialect::early_ptx, .register_limit = pascal.register_limit});
-    CHECK(capabilities_of(nvidia_of({})) == pascal);
+    capabilities early{.dialect = detail::codegen::dialect::early_ptx, .register_limit = pascal.register_limit};
+    CHECK(capabilities_of(nvidia_of({})) == early);
+    early.many_registers = true;
+    early.unchecked_widths = 32;
+    CHECK(pascal == early);
+    CHECK(capabilities_of(nvidia_of({5, 0})) == early);
 
     capabilities expected{.subgroup_size = 32,
                           .groups_progress = true,
                           .dialect = detail::codegen::dialect::ptx,
                           .wide_loads = true,
-                          .register_limit = pascal.register_limit};
+                          .register_limit = pascal.register_limit,
+                          .many_registers = true};
     CHECK(capabilities_of(nvidia_of({7, 0})) == expected);
     CHECK(capabilities_of(nvidia_of({7, 5})) == expected);
     expected.matrix_units = true;

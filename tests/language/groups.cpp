@@ -147,7 +147,7 @@ TEST_CASE("subgroup operations, also in a group's last, partial subgroup") {
              out[r][3] = subgroup_shuffle_up(in[r], 2);
              const auto odd = in[r].shift % 2 == 1;
              seen[r] = make<numbers>(r.lane_id(), r.subgroup_id(), r.subgroup_size(), subgroup_ballot(odd),
-                                     subgroup_match<uint32_t>(in[r].shift), subgroup_any(odd), subgroup_all(odd));
+                                     subgroup_match(in[r].shift), subgroup_any(odd), subgroup_all(odd));
          })).kernel;
     for (const std::size_t size : group_sizes(kernel.info().max_group_size)) {
         const std::vector<affine> maps = random_maps(2 * size);

@@ -34,13 +34,14 @@ may "$codegen|codegen/(analysis|lower)/" codegen/lower
 may "$codegen|codegen/(analysis|lower|print)/" codegen/print
 may "$codegen|codegen/(analysis|lower|targets)/" codegen/targets
 may "$codegen|codegen/" codegen/pipeline.cpp
-may 'quoth/(dsl/|codegen/|quotation)' codegen/quotation.cpp include/quoth/quotation.hpp
+may 'quoth/(dsl/|codegen/|quotation)' codegen/{quotation,subgroup_check}.cpp include/quoth/quotation.hpp
 may "$runtime|boost/preprocessor" include/quoth/runtime
 may "$runtime|$runtime_sources|quoth/(codegen/|opencl)|CL/|boost/|fmt/" runtime/{device,memory,program,launch,profile}
-may "$runtime|$runtime_sources|runtime/(cli|mpi)/|quoth/(codegen/|mpi)|CLI/|mpi|fmt/" runtime/cli runtime/mpi
+may "$runtime|$runtime_sources|runtime/mpi/|quoth/mpi|mpi|fmt/" runtime/mpi
+may "quoth/|$runtime_sources|runtime/(cli|algorithm/tuning)/|CLI/|fmt/" runtime/cli
 algorithm='quoth/(algorithm/|runtime/|dsl/|ir/|quoth|quotation)'
 may "$algorithm" include/quoth/{algorithm{,.hpp},quoth.hpp}
-may "$algorithm|$runtime_sources|runtime/algorithm/|fmt/" runtime/algorithm
+may "$algorithm|$runtime_sources|runtime/algorithm/|boost/(crc|property_tree)|fmt/" runtime/algorithm
 arrays="$algorithm|quoth/arrays/"
 may "$arrays|boost/proto" include/quoth/arrays{,.hpp}
 below_arrays="$arrays|$runtime_sources|runtime/algorithm/|boost/container/|fmt/"

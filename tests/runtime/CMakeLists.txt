@@ -1,5 +1,5 @@
 set(files devices.cpp environment.cpp foreign_types.cpp images.cpp interop.cpp launches.cpp loading.cpp memory.cpp
-    misuse.cpp queues.cpp threads.cpp)
+    misuse.cpp queues.cpp threads.cpp tuning.cpp)
 if(TARGET quoth::cli)
     list(APPEND files command.cpp)
 else()

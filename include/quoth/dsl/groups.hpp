@@ -89,7 +89,7 @@ val<value_t<X>> subgroup_shuffle_up(const X& x, detail::located_index distance) 
                                                    detail::type_of<value_t<X>>(), distance.where));
 }
 
-/// A mask with a bit for each lane where `test` holds.
+/// A mask with a bit for each lane where `test` holds. One of 32 bits is refused where subgroups have 64 lanes.
 template <detail::lane_mask Mask = std::uint64_t>
 val<Mask> subgroup_ballot(const detail::condition& test) {
     return val<Mask>(detail::record_subgroup(detail::ir::subgroup_op::ballot, {{detail::type_of<bool>(), test.value}},

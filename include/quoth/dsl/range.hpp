@@ -141,7 +141,7 @@ public:
     [[nodiscard]] val<T> subgroup_id() const {
         return ask<T>(detail::ir::query::subgroup_id, 0);
     }
-    /// The size of a whole subgroup: 32 on NVIDIA, 1 elsewhere.
+    /// The size of a whole subgroup, which is the device's `subgroup_size`.
     template <detail::id_type T = int>
     [[nodiscard]] val<T> subgroup_size() const {
         return ask<T>(detail::ir::query::subgroup_size, 0);

@@ -39,7 +39,7 @@ public:
     std::size_t max_buffer = 0;           ///< The bytes in the largest buffer.
     std::size_t local_memory = 0;         ///< The bytes that one group can have.
     std::size_t max_group_size = 0;       ///< The items in the largest group.
-    int subgroup_size = 1;                ///< 32 on NVIDIA from Volta on, and 1 elsewhere.
+    int subgroup_size = 1;                ///< A power of two: up to 32, or 64 if `QUOTH_SUBGROUP` asks.
     bool has_double = false;              ///< Whether kernels may use `double`.
     bool has_atomics64 = false;           ///< Whether kernels may use atomics of 64 bits.
     bool has_tensor_cores = false;        ///< Whether `subgroup_matrices` are multiplied in hardware.

@@ -22,6 +22,14 @@ struct kernel_info {
     bool from_cache = false;         ///< Whether it was found in memory or on disk, and not built.
 };
 
+/// What `kernel.tune` has found.
+struct launch_tuning {
+    std::array<std::size_t, 3> group{};  ///< The work-items of a group, along each of the range's dimensions.
+    int width = 1;                       ///< How many of the range's items each of them takes.
+    double seconds = 0;                  ///< Of one such launch, with its wait.
+    double seconds_before = 0;           ///< Of the launch that Quoth would choose by itself.
+};
+
 namespace detail {
 
 class kernel_state;
@@ -50,6 +58,9 @@ protected:
     [[nodiscard]] std::shared_ptr<launch_state> bind_erased(const range_spec& range,
                                                             std::initializer_list<argument> arguments,
                                                             location where) const;
+
+    [[nodiscard]] launch_tuning tune_erased(const range_spec& range, std::initializer_list<argument> arguments,
+                                            location where) const;
 
 private:
     lasting_ptr<provider_state> owner_;
@@ -111,6 +122,19 @@ public:
     [[nodiscard]] prepared_launch bind(located range, Args&&... args) const {
         return prepared_launch(
             std::make_shared<std::shared_ptr<detail::launch_state>>(state_for(range, std::forward<Args>(args)...)));
+    }
+
+    /// Times this launch in groups of several sizes and at several widths, on copies of the buffers that it writes, and
+    /// waits. Later launches whose extents have as many binary digits take the best. It refuses a kernel that can tell
+    /// the size of its group.
+    template <class... Args>
+    launch_tuning tune(located range, Args&&... args) const {
+        if constexpr (sizeof...(Args) == sizeof...(Params))
+            return with_arguments<false>([&](erased_list all) { return tune_erased(range.spec, all, range.where); },
+                                         range.where, std::forward<Args>(args)...);
+        else
+            static_assert(detail::counts_match<std::tuple<Params...>, Args...>());
+        return {};
     }
 
     /// @private

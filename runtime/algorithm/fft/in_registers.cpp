@@ -7,7 +7,7 @@
 namespace quoth::detail::algorithms {
 namespace {
 
-constexpr int usual_points = 16, usual_group = 256;
+constexpr int usual_group = 256;
 /// Of neighbouring columns, which are fetched together.
 constexpr std::size_t least_bytes_across = 32, good_bytes_across = 64;
 
@@ -15,11 +15,11 @@ constexpr std::size_t least_bytes_across = 32, good_bytes_across = 64;
 bool has_gaps(int length) { return length % 16 == 0; }
 int pitch_of(int length) { return (length + (has_gaps(length) ? length / 16 : 0)) | 1; }
 
-int team_for(int length, int most_points) {
+int team_for(const fft_tile& cut, int most_points) {
     int team = 1;
-    for (const int radix : step_radices(length)) {
+    for (const int radix : step_radices(cut.length, cut.radix)) {
         const int butterflies = std::max(most_points / radix, 1);
-        team = std::max(team, (length / radix + butterflies - 1) / butterflies);
+        team = std::max(team, (cut.length / radix + butterflies - 1) / butterflies);
     }
     return team;
 }
@@ -75,11 +75,11 @@ std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std:
     const std::size_t fewest = of_rows ? 1 : std::min(least_bytes_across / bytes, work.device().max_group_size);
     if (fewest * column_bytes > most_bytes) return std::nullopt;
 
-    fft_tile cut{.length = static_cast<int>(length)};
+    fft_tile cut{.length = static_cast<int>(length), .radix = tuned.fft_radix};
     // With more than the usual bytes, each item holds more, so that two groups still share a core's registers.
     const bool is_long_row = of_rows && column_bytes > usual_bytes && bytes == sizeof(float2);
-    const int held = std::max(is_long_row ? 2 * usual_points : usual_points, step_radices(cut.length).front());
-    cut.team = team_for(cut.length, is_long_row ? held : usual_points);
+    const int held = std::max(is_long_row ? 2 * cut.radix : cut.radix, step_radices(cut.length, cut.radix).front());
+    cut.team = team_for(cut, is_long_row ? held : cut.radix);
     const std::size_t held_words = static_cast<std::size_t>(held) * bytes / sizeof(float);
     const std::size_t largest_group =
         std::min<std::size_t>(work.device().max_group_size, held_words <= 64 ? 512 : usual_group);
@@ -103,7 +103,7 @@ std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std:
 group_transform::group_transform(const _1D& r, const fft_tile& cut, ir::type_ref complex, const pass_form& form)
     : cut_(cut),
       complex_(complex),
-      radices_(step_radices(cut.length)),
+      radices_(step_radices(cut.length, cut.radix)),
       item_(r.local_id()),
       reading_(seat_of(form.reads_rows)),
       writing_(trades() ? seat_of(form.writes_rows) : reading_) {

@@ -7,7 +7,9 @@
 namespace quoth::detail::algorithms {
 
 struct fft_tile {
-    int length, team, columns;
+    int length;
+    int radix;  ///< The largest of a step, unless a prime is larger.
+    int team, columns;
     /// In which points are traded: 1, or 2 for a part at a time.
     int rounds;
     int registers;

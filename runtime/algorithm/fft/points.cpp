@@ -131,8 +131,10 @@ std::vector<std::size_t> even_factors(std::size_t length, std::size_t count) {
     return factors;
 }
 
-std::vector<int> step_radices(int length) {
-    const auto fits = [](std::size_t radix) { return radix <= 16 || small_primes_of(radix).size() == 1; };
+std::vector<int> step_radices(int length, int largest) {
+    const auto fits = [&](std::size_t radix) {
+        return radix <= static_cast<std::size_t>(largest) || small_primes_of(radix).size() == 1;
+    };
     std::vector<std::size_t> radices;
     do radices = even_factors(static_cast<std::size_t>(length), radices.size() + 1);
     while (!std::ranges::all_of(radices, fits));

@@ -45,7 +45,7 @@ inline constexpr std::size_t largest_radix = 31;
 bool is_smooth(std::size_t length);
 /// A smooth `length` as `count` factors that are about equal, the largest first.
 std::vector<std::size_t> even_factors(std::size_t length, std::size_t count);
-/// The radices of the fewest steps that make a smooth `length`: up to 16, or a prime.
-std::vector<int> step_radices(int length);
+/// The radices of the fewest steps that make a smooth `length`: up to `largest`, or a prime.
+std::vector<int> step_radices(int length, int largest = 16);
 
 }  // namespace quoth::detail::algorithms

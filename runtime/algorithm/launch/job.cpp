@@ -1,6 +1,7 @@
 #include "runtime/algorithm/launch/job.hpp"
 
 #include "runtime/algorithm/launch/rebuilds.hpp"
+#include "runtime/algorithm/tuning/file.hpp"
 #include "runtime/launch/resolve.hpp"
 
 #include <quoth/ir/detail/fingerprint.hpp>
@@ -42,7 +43,7 @@ struct job::state {
     state(const char* name, std::shared_ptr<provider_state> of, const call_site& site)
         : algorithm(name),
           owner(std::move(of)),
-          strategy(strategy_for(owner->planned_for)),
+          strategy(strategy_for(owner->planned_for, tuning_of(*owner))),
           commands(owner, site.order, site.where) {}
 
     const char* algorithm;

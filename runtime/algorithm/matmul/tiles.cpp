@@ -4,6 +4,7 @@
 #include "runtime/algorithm/steps/elements.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace quoth::detail::algorithms {
 namespace {
@@ -37,9 +38,15 @@ tile_choice choose_tile(const job& work, ir::type_ref element, const product_siz
     const int side = 1 << std::countr_zero(static_cast<unsigned>(group_within(on, 256, bytes))) / 2;
     // First the largest block whose sums stay in registers, and then some that waste less on a narrow result. With each
     // is the share of a core's arithmetic that it uses.
-    const int tall = bytes <= 8 ? 8 : bytes <= 16 ? 4 : 1, broad = bytes <= 4 ? 8 : bytes <= 16 ? 4 : 1;
+    const int words = work.strategy().cooperates ? work.strategy().gpu.product_words : 64;
+    const int tall = bytes <= 8    ? words / 8
+                     : bytes <= 16 ? words / 16
+                                   : 1,
+              broad = bytes <= 4    ? 8
+                      : bytes <= 16 ? 4
+                                    : 1;
     std::vector<std::pair<product_tile, double>> all{{{{side, tall, run}, {side, broad, run}, 8}, 0.72}};
-    if (bytes <= 8 && side == 16 && work.strategy().cooperates)
+    if (std::cmp_less_equal(8 * bytes, words) && side == 16 && work.strategy().cooperates)
         all.insert(all.end(), {{{{8, 8, run}, {16, 4, run}, 16}, 0.6},
                                {{{16, 8, run}, {8, 4, run}, 8}, 0.55},
                                {{{8, 4, run}, {16, 8, run}, 8}, 0.55},

@@ -12,7 +12,7 @@ merge_shape merge_shape_for(const job& work, const tile_tuning& tuned, ir::type_
     // An odd run keeps the items in different banks.
     const int run = (fitting(element, tuned.bytes, longest_run) - 1) | 1;
     const std::size_t bytes = element->size * static_cast<std::size_t>(run) + spare_bytes;
-    return {group_within(work.device(), tuned.subgroups * work.device().subgroup_size, bytes), run, 1};
+    return {group_within(work.device(), tuned.items, bytes), run, 1};
 }
 
 // An item reads past the end of a run before it knows that it is there.

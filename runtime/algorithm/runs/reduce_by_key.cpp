@@ -18,6 +18,7 @@ struct reduced_runs {
 void reduce_tiles_by_key(const _1D& r, tiling cut, const chain& tiles, const operation& op, const keyed_values& in,
                          const reduced_runs& out) {
     r.require_local_size(cut.group());
+    if (tiles.only_publishes()) return tiles.publish(r, stretch_of_tile(r, cut, in, std::nullopt, op));
     const int run = cut.per_item;
     const val<int> item = r.local_id();
     keyed_tile tile(r, cut, in);
@@ -31,7 +32,6 @@ void reduce_tiles_by_key(const _1D& r, tiling cut, const chain& tiles, const ope
     });
     const preceding within = own.scan(r, cut, op);
     tiles.publish(r, within.total);
-    if (tiles.only_publishes()) return;
 
     // The first total that an item gives, or a tile, is of a run that began before it.
     const auto completed = [&](const any_val& before, const val<int>& slot) {

@@ -11,6 +11,7 @@ namespace {
 void scan_tiles_by_key(const _1D& r, tiling cut, const chain& tiles, const operation& op, const keyed_values& in,
                        const std::optional<any_val>& init, const any_array& out) {
     r.require_local_size(cut.group());
+    if (tiles.only_publishes()) return tiles.publish(r, stretch_of_tile(r, cut, in, init, op));
     const int run = cut.per_item;
     const val<int> item = r.local_id();
     const keyed_tile tile(r, cut, in);
@@ -20,7 +21,6 @@ void scan_tiles_by_key(const _1D& r, tiling cut, const chain& tiles, const opera
         for (auto k : unrolled(run)) own.x[k] = after_any(own.begins_at(k), *init, own.x[k], op);
     const preceding within = own.scan(r, cut, op);
     tiles.publish(r, within.total);
-    if (tiles.only_publishes()) return;
 
     own.complete(r, cut, within, op);
     for (auto k : unrolled(run)) {

@@ -64,6 +64,41 @@ keyed_tile::keyed_tile(const _1D& r, const tiling& cut, const keyed_values& in)
     for (auto k : unrolled(run)) own.begins |= cast<std::uint32_t>(!cast<bool>(in.same(key[k], key[k + 1]))) << k;
 }
 
+any_val stretch_of_tile(const _1D& r, const tiling& cut, const keyed_values& in, const std::optional<any_val>& init,
+                        const operation& op) {
+    const local_array<int> begun(1), last_start(1);
+    if_(r.local_id() == 0, [&] {
+        begun[0] = 0;
+        last_start[0] = 0;
+    });
+    barrier();
+    var<int> own_begun, own_last;
+    for_each_in_tile(r, cut, in.n, [&](const position& i, const val<int>& in_tile) {
+        const val<bool> begins = (i == 0) | !cast<bool>(in.same(in.keys[max(i - 1, 0)], in.keys[i]));
+        own_begun += begins;
+        own_last = cond(begins, in_tile, own_last);
+    });
+    if_(own_begun > 0, [&] {
+        atomic_add(begun[0], own_begun);
+        atomic_max(last_start[0], own_last);
+    });
+    barrier();
+
+    // An item with no share of the run, or a tile past the end, holds the last value.
+    const position start = group_of(r) * cut.tile(), end = min(start + cut.tile(), in.n);
+    const position from = min(start + last_start[0], end - 1);
+    const val<int> length = cast<int>(end - from), share = (length + (cut.group() - 1)) / cut.group();
+    const position first = min(from + r.local_id() * share, end - 1);
+    any_var own = in.values[first];
+    for (auto i : loop(first + 1, min(first + share, end))) own = op(own, in.values[i]);
+    const any_local_array total(own.type(), 1);
+    const any_val upto = group_inclusive_scan(own, op);
+    if_(r.local_id() == (length - 1) / share,
+        [&] { total[0] = init ? after_any(begun[0] > 0, *init, upto, op) : upto; });
+    barrier();
+    return pair_of(val<int>(begun[0]), total[0]);
+}
+
 chain_plan plan_keyed_runs(const job& work, const any_view& keys, const any_view& values) {
     const strategy& chosen = work.strategy();
     const ir::type_ref stretch = pair_type(type_of<std::int64_t>(), values.type());

@@ -46,6 +46,11 @@ struct keyed_tile {
     item_runs own;
 };
 
+/// The stretch that a tile is, for a kernel that only publishes it. Of the values it reads just the last run's, and
+/// puts any `init` in front of one that begins here. It holds barriers.
+any_val stretch_of_tile(const _1D& r, const tiling& cut, const keyed_values& in, const std::optional<any_val>& init,
+                        const operation& op);
+
 /// How a kernel over keys and values is chained. It takes tiles if its groups have more than one item.
 chain_plan plan_keyed_runs(const job& work, const any_view& keys, const any_view& values);
 

@@ -50,11 +50,14 @@ val<int> bin_counters::lay_out(const val<int>& total) const {
 }
 
 val<int> bin_counters::rank_by_votes(const val<int>& bin) const {
-    const val<std::uint32_t> same_bin = subgroup_match<std::uint32_t>(cast<std::uint8_t>(bin));
-    const val<int> last_lane = 31 - clz(same_bin), below = popcount(same_bin & lanes_below(r_));
-    var<int> first_place;
-    if_(r_.lane_id() == last_lane, [&] { first_place = atomic_add(own(bin), below + 1); });
-    return subgroup_shuffle(first_place, last_lane) + below;
+    return with_lane_mask(cut_.lanes, [&]<class Mask>(Mask) -> val<int> {
+        const val<Mask> same_bin = subgroup_match<Mask>(cast<std::uint8_t>(bin));
+        const val<int> last_lane = std::numeric_limits<Mask>::digits - 1 - cast<int>(clz(same_bin)),
+                       below = count_below(r_, same_bin);
+        var<int> first_place;
+        if_(r_.lane_id() == last_lane, [&] { first_place = atomic_add(own(bin), below + 1); });
+        return subgroup_shuffle(first_place, last_lane) + below;
+    });
 }
 
 val<int> bin_counters::rank_by_guess(const val<int>& bin) const { return atomic_add(own(bin), 1); }

@@ -9,6 +9,7 @@ namespace quoth::detail::algorithms {
 
 /// For numbers, where groups may wait for each other.
 void onesweep(job& work, sort_buffers& data, sort_direction direction);
+int onesweep_group(const device& on, const tile_tuning& tuned);
 
 /// For numbers and `bool`s, on any device.
 void radix_sort_blocks(job& work, sort_buffers& data, sort_direction direction);

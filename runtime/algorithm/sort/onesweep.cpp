@@ -74,19 +74,23 @@ buffer<std::int64_t> digit_starts(job& work, const any_view& keys, digit_layout 
 /// As many keys for each item as are tuned, or as fit local memory beside the tables of bins.
 tiling onesweep_tiling(const device& on, const tile_tuning& tuned, const sort_buffers& data, int bins) {
     const std::optional<any_view>& values = data.input().values;
-    const int words_for_offset = 2, words_for_counters = values ? 0 : tuned.subgroups;
+    const int words_for_offset = 2, subgroups = onesweep_group(on, tuned) / on.subgroup_size,
+              words_for_counters = values ? 0 : subgroups;
     const std::size_t tables = sizeof(int) * static_cast<std::size_t>((words_for_offset + words_for_counters) * bins);
     const std::size_t elements =
         (local_room(on) - tables) / staged_bytes(data.input().keys.type(), values ? values->type() : nullptr);
-    const int fits = static_cast<int>(elements) / (tuned.subgroups * on.subgroup_size);
-    return {on.subgroup_size, tuned.subgroups, std::min(tuned.bytes / 4, fits)};
+    const int fits = static_cast<int>(elements) / (subgroups * on.subgroup_size);
+    return {on.subgroup_size, subgroups, std::min(tuned.bytes / 4, fits)};
 }
 
 }  // namespace
 
+// Each subgroup has a counter for each bin.
+int onesweep_group(const device& on, const tile_tuning& tuned) { return std::min(tuned.items, 8 * on.subgroup_size); }
+
 void onesweep(job& work, sort_buffers& data, sort_direction direction) {
     const tile_tuning& tuned = data.input().values ? work.strategy().gpu.onesweep_pairs : work.strategy().gpu.onesweep;
-    const digit_layout digits = digits_for(data.input().keys.type(), tuned.subgroups * work.device().subgroup_size);
+    const digit_layout digits = digits_for(data.input().keys.type(), onesweep_group(work.device(), tuned));
     const tiling cut = onesweep_tiling(work.device(), tuned, data, digits.bins());
     const std::size_t n = data.input().size(), bins = static_cast<std::size_t>(digits.bins());
     const auto tile = static_cast<std::size_t>(cut.tile());

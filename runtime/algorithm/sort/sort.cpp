@@ -9,7 +9,7 @@ namespace quoth::detail::algorithms {
 namespace {
 
 bool has_room_for_onesweep(const job& work) {
-    const int group = work.strategy().gpu.onesweep.subgroups * work.device().subgroup_size;
+    const int group = onesweep_group(work.device(), work.strategy().gpu.onesweep);
     return group_within(work.device(), group, 0) == group;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/algorithm/steps/chain.hpp"
 
 #include "runtime/algorithm/steps/elements.hpp"
+#include "runtime/algorithm/steps/tile.hpp"
 
 namespace quoth::detail::algorithms {
 namespace {
@@ -9,14 +10,15 @@ using board = status_board;
 
 /// Polls until the lanes have a value each, up to the first with a running total, and returns that lane. If there is
 /// none, it returns the number of lanes or more, or with `must_find` goes on polling.
-val<int> await_totals(const _1D& r, const var<std::uint32_t>& state, bool must_find, callback<void()> poll) {
+val<int> await_totals(const _1D& r, int lanes, const var<std::uint32_t>& state, bool must_find, callback<void()> poll) {
     var<int> nearest;
     const auto incomplete = [&] {
-        const val<std::uint32_t> running = subgroup_ballot<std::uint32_t>(state == board::running_total);
-        const val<std::uint32_t> before_first_running = ~running & (running - 1);
-        nearest = popcount(before_first_running);
-        const val<bool> gap = subgroup_any(r.lane_id() <= nearest && state == board::empty);
-        return must_find ? gap || running == 0 : gap;
+        return with_lane_mask(lanes, [&]<class Mask>(Mask) -> val<bool> {
+            const val<Mask> running = subgroup_ballot<Mask>(state == board::running_total);
+            nearest = cast<int>(popcount(~running & (running - 1)));
+            const val<bool> gap = subgroup_any(r.lane_id() <= nearest && state == board::empty);
+            return must_find ? gap || running == 0 : gap;
+        });
     };
     while_(incomplete, poll);
     return nearest;
@@ -64,7 +66,7 @@ any_val chain::look_back(const _1D& r, const any_val& total, any_operator op) co
         var<std::uint32_t> state = cond(own < 0, board::running_total, board::empty);
         const auto poll = [&] { if_(state != board::running_total, [&] { posts_.peek(own, state, seen); }); };
         poll();
-        const val<int> nearest = await_totals(r, state, false, poll);
+        const val<int> nearest = await_totals(r, lanes_, state, false, poll);
         const any_val upto = subgroup_inclusive_scan(seen, reversed);
         const any_val part = subgroup_shuffle(upto, min(nearest, min(end, lanes_) - 1));
         earlier = after_any(end < tile, earlier, part, reversed);
@@ -101,7 +103,7 @@ any_val chain::look_back_by_blocks(const _1D& r, const any_val& total, any_opera
     const any_val whole_block = subgroup_shuffle(upto, lanes_ - 1);
     if_(place == lanes_ - 1, [&] { post_block(board::own_total, whole_block); });
 
-    const val<int> furthest = min(await_totals(r, block_state, true, poll), block - 1);
+    const val<int> furthest = min(await_totals(r, lanes_, block_state, true, poll), block - 1);
     any_var earlier = subgroup_shuffle(block_total, furthest);
     for (auto k : loop(furthest - 1, -1, -1)) {
         const any_val next = subgroup_shuffle(block_total, k);

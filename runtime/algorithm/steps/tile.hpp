@@ -22,7 +22,20 @@ preceding across_subgroups(const _1D& r, const tiling& cut, const any_val& total
 /// The same for the `own` values of its items.
 preceding across_items(const _1D& r, const tiling& cut, const any_val& own, any_operator op);
 
-/// A mask of this subgroup's lanes that are below this one.
-inline val<std::uint32_t> lanes_below(const _1D& r) { return (1U << r.lane_id()) - 1; }
+/// Calls `visit(place, index in the tile)` for an item's elements of this group's tile, which are a group apart.
+void for_each_in_tile(const _1D& r, const tiling& cut, const position& n,
+                      callback<void(const position&, const val<int>&)> visit);
+
+/// Calls `use` with a value of the narrowest type that has a bit for each of `lanes`.
+template <class Use>
+auto with_lane_mask(int lanes, const Use& use) {
+    return lanes > 32 ? use(std::uint64_t{}) : use(std::uint32_t{});
+}
+
+/// How many of the lanes in `mask` are below this one.
+template <class Mask>
+val<int> count_below(const _1D& r, const val<Mask>& mask) {
+    return cast<int>(popcount(mask & ((Mask{1} << r.lane_id()) - 1)));
+}
 
 }  // namespace quoth::detail::algorithms

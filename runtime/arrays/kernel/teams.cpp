@@ -75,7 +75,7 @@ private:
     /// Every member gets the same result.
     any_val across_team(reduction what, const any_val& own) {
         if (plan_.team == 1) return own;
-        if (plan_.across || plan_.subgroup == 1) return through_local_memory(what, own);
+        if (plan_.across || plan_.team > plan_.subgroup * plan_.subgroup) return through_local_memory(what, own);
         const any_val of_subgroup = across_lanes(what, own, std::min(plan_.team, plan_.subgroup));
         const int subgroups = plan_.team / plan_.subgroup;
         if (subgroups <= 1) return of_subgroup;

@@ -47,6 +47,19 @@ const benchmark segments("cases: segments", [] {
     row({sparse_product, element::real, fewer(), 24, pattern::skewed}, 1.1);
 });
 
+/// What a GPU without NVIDIA's features gets, as `QUOTH_WITHOUT` shows it.
+const benchmark plain_gpu("without: algorithms", [] {
+    const quoth::device& on = shared_provider().device();
+    if (!beside_nvidia() || on.groups_progress || on.has_tensor_cores) return;
+    const bool has_subgroups = on.subgroup_size > 1;
+    for (const task what : {sort, sort_by_key}) row({what, element::u32, elements()}, has_subgroups ? 1.5 : 2);
+    row({scan, element::u32, elements()}, 1.25);
+    row({copy_if, element::u32, elements()}, 1.4);
+    row({reduce_by_key, element::u32, elements(), 100}, has_subgroups ? 1.4 : 1.6);
+    row({.what = matmul, .type = element::real, .extents = {4096, 4096, 4096}}, 1.25);
+    row({.what = fft, .type = element::real, .extents = {1, 1, 4096}, .batches = 16384}, 1.15);
+});
+
 const benchmark products("cases: matmul", [] {
     const int side = beside_nvidia() ? 4096 : 1024;
     const work plain{.what = matmul, .type = element::real, .extents = {side, side, side}};

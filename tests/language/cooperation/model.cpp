@@ -117,9 +117,9 @@ private:
             case kind::subgroup_shuffle: return x[first + (lane & e.constant)];
             case kind::subgroup_shuffle_up: return x[lane >= e.constant ? item - e.constant : item];
             default: {
-                word ballot = 0;
-                for (std::size_t i = first; i < end; ++i) ballot |= (x[i] != 0 ? 1U : 0U) << (i - first);
-                return ballot;
+                std::uint64_t ballot = 0;
+                for (std::size_t i = first; i < end; ++i) ballot |= std::uint64_t{x[i] != 0} << (i - first);
+                return static_cast<word>(ballot ^ ballot >> 32);
             }
         }
     }

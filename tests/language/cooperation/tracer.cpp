@@ -66,7 +66,10 @@ private:
             case kind::subgroup_inclusive_scan: return subgroup_inclusive_scan(x, combine);
             case kind::subgroup_shuffle: return subgroup_shuffle(x, group_.range.lane_id() & e.constant);
             case kind::subgroup_shuffle_up: return subgroup_shuffle_up(x, e.constant);
-            default: return subgroup_ballot<word>(x);
+            default: {
+                const val<std::uint64_t> ballot = subgroup_ballot(x);
+                return cast<word>(ballot ^ ballot >> 32);
+            }
         }
     }
 

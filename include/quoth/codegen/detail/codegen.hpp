@@ -4,6 +4,7 @@
 #include <quoth/codegen/detail/facts.hpp>
 #include <quoth/codegen/detail/target.hpp>
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -66,6 +67,10 @@ struct program {
 
 /// Raises a `device_error` for what the target would compute wrongly.
 program generate(const analysed_kernel& kernel, const target& device = {}, const variant& form = {});
+
+/// A kernel for one group of `items`, with one array of as many `int`s. Each item tries every operation between lanes,
+/// and stores 1 if all were right.
+std::shared_ptr<const analysed_kernel> subgroup_check_kernel(int items);
 
 /// `wanted`, or something close to it that OpenCL C takes as a name.
 std::string identifier(std::string_view wanted);

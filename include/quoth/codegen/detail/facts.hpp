@@ -24,7 +24,8 @@ struct facts {
     bool cooperative = false;      ///< Its items share local memory or wait for each other.
     bool observes_groups = false;  ///< It can tell how the range is cut into groups.
     bool uses_subgroups = false;
-    bool orders_memory = false;  ///< It has a barrier, a fence or an atomic load or store.
+    bool has_narrow_masks = false;  ///< Of lanes, in 32 bits.
+    bool orders_memory = false;     ///< It has a barrier, a fence or an atomic load or store.
     bool has_loops = false;
     bool prints = false;
     bool asks_inside = false;

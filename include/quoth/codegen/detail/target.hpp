@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 namespace quoth::detail::codegen {
@@ -44,9 +45,11 @@ struct compiler_quirks {
 /// What a compiler takes beyond OpenCL C 1.2.
 enum class dialect : std::uint8_t {
     portable,
-    ptx,        ///< Inline PTX, with acquire, release and the `.sync` forms of warp instructions.
-    early_ptx,  ///< Inline PTX without those.
-    amdgcn,     ///< Clang's built-in functions for AMD's GPUs.
+    ptx,                 ///< Inline PTX, with acquire, release and the `.sync` forms of warp instructions.
+    early_ptx,           ///< Inline PTX without those.
+    amdgcn,              ///< Clang's built-in functions for AMD's GPUs.
+    required_subgroups,  ///< Intel's extensions, in which a kernel requires its subgroups' width.
+    khronos_subgroups,   ///< Khronos's shuffles and ballots, in subgroups as wide as the compiler likes.
 };
 
 /// What codegen knows of a device. The default is any device with OpenCL C 1.2.
@@ -85,6 +88,8 @@ struct variant {
     bool wide = false;               ///< Sizes need 64 bits. Otherwise each dimension is below 2^30.
     bool disjoint = false;           ///< No array that is written overlaps another.
     bool partial_subgroups = false;  ///< The group is no multiple of the subgroup.
+    /// A group of several dimensions that is launched as one row, in OpenCL's order; otherwise zeros.
+    std::array<std::size_t, 3> folded_group{};
     bool checked = false;
     bool contract = true;
 
