@@ -23,7 +23,8 @@ std::unordered_set<std::string_view> reserved_words() {
     std::string_view rest =
         "asm auto barrier bool break case complex const constant continue ctz default defined do else enum event_t "
         "extern "
-        "false for generic global goto if imaginary inline intptr_t kernel linux local main mem_fence ndrange_t pipe "
+        "false for generic global goto id_in_row if imaginary inline intptr_t kernel linux local main mem_fence "
+        "ndrange_t pipe "
         "prefetch printf private ptrdiff_t queue_t read_mem_fence read_only read_write register restrict return "
         "sampler_t shuffle shuffle2 signed size_t sizeof static struct switch true typedef typeof uintptr_t uniform "
         "union unix unsigned vec_step void volatile wait_group_events while write_mem_fence write_only ";

@@ -141,8 +141,9 @@ private:
         if (cols == 0) return {};
         return fmt::format(
             "// Each group is launched as one row, so that its subgroups are cut from it in order.\n"
+            "size_t id_in_row(void) {{ return get_local_id(0); }}\n"
             "#define get_local_size(d) ((size_t)((d) == 0 ? {0} : (d) == 1 ? {1} : {2}))\n"
-            "#define get_local_id(d) ((get_local_id)(0) / ((d) == 0 ? 1 : (d) == 1 ? {0} : {3}) % get_local_size(d))\n"
+            "#define get_local_id(d) (id_in_row() / ((d) == 0 ? 1 : (d) == 1 ? {0} : {3}) % get_local_size(d))\n"
             "#define get_global_id(d) (get_group_id(d) * get_local_size(d) + get_local_id(d))\n\n",
             cols, rows, planes, cols * rows);
     }

@@ -47,6 +47,7 @@ struct driver_quirks : codegen::compiler_quirks {
     bool counts_items_in_32_bits = false;        ///< It refuses 2^32 items in one dimension.
     bool is_emulator = false;                    ///< It stands in for other hardware, slowly, so it is no default.
     bool drops_negations_in_extremes = false;    ///< `min(min(-a, b), c)` of `int`s is assembled without its minus.
+    bool misoptimises_beside_barriers = false;   ///< A long kernel that has barriers may compute with stray bytes.
     bool unusable_at_exit = false;               ///< It cannot be called once `main` has returned.
 
     bool operator==(const driver_quirks&) const = default;

@@ -18,6 +18,7 @@ constexpr driver_range nvidia_a100{
 constexpr driver_range nvidia_h100_b200{
     .platform = nvidia.platform, .architecture_from = {9, 0}, .architecture_before = {11, 0}};
 constexpr driver_range rocm{.platform = "AMD Accelerated Parallel Processing", .type = device_type::gpu};
+constexpr driver_range intel_on_cpu{.platform = "Intel(R) OpenCL", .type = device_type::cpu};
 constexpr driver_range fpga_emulator{.platform = "Intel(R) FPGA Emulation Platform for OpenCL(TM)"};
 constexpr driver_range rusticl{.platform = "rusticl"};
 constexpr driver_range llvmpipe{.platform = rusticl.platform, .type = device_type::cpu};
@@ -119,6 +120,9 @@ constexpr quirk_row quirk_rows[] = {
     {llvmpipe, &driver_quirks::takes_fence_for_barrier},     // `mem_fence` acts as `barrier` does.
     {llvmpipe, &driver_quirks::folds_real_zero_as_integer},  // NaN times a constant 0 is 0.
     {llvmpipe, &driver_quirks::understates_group_limit},     // It says 32, even for a kernel that requires more.
+
+    // Seen in Intel's CPU runtime 2026.22.
+    {intel_on_cpu, &driver_quirks::misoptimises_beside_barriers},  // As in an FFT of 97 points, in a GPU's shape.
 
     // Read in ROCm's source and Intel's manual, and not seen.
     {rocm, &driver_quirks::counts_items_in_32_bits},  // The launch fails with CL_INVALID_GLOBAL_WORK_SIZE.

@@ -186,8 +186,8 @@ private:
             argument_bytes += std::max(each.from == bound_to::value ? each.type->size : 0, sizeof(cl_mem));
         require_room(name, provider.device, {argument_bytes, provider.device.argument_bytes, "arguments"}, where);
         auto made = std::make_unique<kernel_program>();
-        const std::string flags =
-            facts_.uses_subgroups ? provider.device.subgroup_flags(options_.flags) : options_.flags;
+        std::string flags = facts_.uses_subgroups ? provider.device.subgroup_flags(options_.flags) : options_.flags;
+        if (facts_.cooperative && provider.device.quirks.misoptimises_beside_barriers) flags += " -cl-opt-disable";
         const std::string options = standard_options(provider.device, options_.fast_math, flags, where) + " -w";
         made->built = build(provider, {text.entry, {}, std::move(text.source), options, {}, true}, where);
         made->entry = std::move(text.entry);

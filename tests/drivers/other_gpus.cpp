@@ -83,6 +83,7 @@ void check_kernels(int width, Body body, words compiler, const std::string& spil
 }  // namespace
 
 TEST_CASE("the kernels compile for AMD's GPUs, with waves of 32 and 64, and spill nothing") {
+    if (lacks_pocl()) return;
     const auto body = [] {
         const device stand_in = limited_gpu("AMD Accelerated Parallel Processing");
         detail::capabilities can = stand_in.state().can;
@@ -97,6 +98,7 @@ TEST_CASE("the kernels compile for AMD's GPUs, with waves of 32 and 64, and spil
 }
 
 TEST_CASE("the kernels compile for Intel's GPUs, and spill nothing") {
+    if (lacks_pocl()) return;
     const auto body = [] {
         call_everything(limited_gpu("Intel(R) OpenCL Graphics"),
                         {.subgroup_size = static_cast<int>(setting("WIDTH", 0)),

@@ -54,6 +54,7 @@ TEST_CASE("the table offers the widths that a driver's extensions promise, and t
 }
 
 TEST_CASE("subgroups that do not build, or answer wrongly, have one item and a reason") {
+    if (lacks_pocl()) return;
     const auto unbuildable = [] {
         shim::precede_sources("#define intel_sub_group_shuffle(x, from) no such function\n");
         print_subgroups_of_disguised_pocl();
@@ -70,6 +71,7 @@ TEST_CASE("subgroups that do not build, or answer wrongly, have one item and a r
 }
 
 TEST_CASE("the check of subgroups is made once, and later processes take its verdict") {
+    if (lacks_pocl()) return;
     const auto counting_builds = [] {
         shim::precede_sources(lonely_lanes);
         const long builds = shim::calls_of(print_subgroups_of_disguised_pocl)["clBuildProgram"];

@@ -1,6 +1,6 @@
 // QUOTH_WITHOUT.
 #include "runtime/device/capabilities.hpp"
-#include "shim.hpp"
+#include "stand_ins.hpp"
 #include "workspace.hpp"
 
 #include <iostream>
@@ -53,6 +53,7 @@ TEST_CASE("a word that is no capability is quoted as it was written") {
 }
 
 TEST_CASE("a device describes itself less what QUOTH_WITHOUT names") {
+    if (lacks_pocl()) return;
     const auto described = [](const std::string& list) {
         return workspace()
             .child({"QUOTH_WITHOUT=" + list},
@@ -71,6 +72,7 @@ TEST_CASE("a device describes itself less what QUOTH_WITHOUT names") {
 
 // PoCL could not build the instructions of a warp, so the kernel runs only if they have left its source.
 TEST_CASE("without subgroups a kernel runs with one lane, and one that needs matrix units is refused") {
+    if (lacks_pocl()) return;
     CHECK(workspace()
               .child({"QUOTH_WITHOUT=subgroups"},
                      [] {
