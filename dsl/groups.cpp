@@ -55,7 +55,8 @@ public:
             result = if_positive(lane, start, [&] { return combine(start, below); });
         }
         barrier();
-        return result;
+        const bool is_sum = what == collective::reduce && adds_ && into_.type_of(x)->lane()->is_floating();
+        return is_sum ? into_.mark(ir::marking::group_sum, {result, x}, where_) : result;
     }
 
     id broadcast(id x, id item) {
@@ -69,7 +70,11 @@ public:
     }
 
 private:
-    id combine(id a, id b) { return into_.read(combine_(into_.value(a), into_.value(b))); }
+    id combine(id a, id b) {
+        const id result = into_.read(combine_(into_.value(a), into_.value(b)));
+        adds_ = ir::is_sum_of(into_.built, result, a, b);
+        return result;
+    }
     id plus(id x, int n) { return into_.binary(n < 0 ? op::subtract : op::add, x, into_.integer(n < 0 ? -n : n)); }
     id above(id x, int n) { return into_.binary(op::greater, x, into_.integer(n)); }
     id total(id index) { return into_.element(totals_, ir::indexing::flat, {index}, where_); }
@@ -185,6 +190,7 @@ private:
     combiner combine_;
     location where_;
     int totals_ = ir::none;
+    bool adds_ = false;
 };
 
 /// Records `fill` as one node, so that `cond` can tell whose its barriers are.

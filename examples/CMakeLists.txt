@@ -51,6 +51,6 @@ foreach(name
         mandelbrot julia path_tracer
         black_scholes mersenne_twister monte_carlo_pi spectrum conjugate_gradients
         prefix_sum tiled_transpose tiled_matmul bitonic_sort radix2_fft
-        nbody bouncing_balls cavity molecular_dynamics)
+        nbody bouncing_balls cavity molecular_dynamics ripple)
     quoth_example(${name} example_support)
 endforeach()

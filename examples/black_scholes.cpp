@@ -1,7 +1,9 @@
-// Prices one option, and a book of random ones around it. The kernel is in black_scholes.hpp.
+// Prices one option with its Greeks, and a book of random ones around it. The kernel is in black_scholes.hpp.
 #include "black_scholes.hpp"
 #include "support/support.hpp"
 #include "timing.hpp"
+
+#include <quoth/derivative.hpp>
 
 #include <fmt/format.h>
 
@@ -10,6 +12,25 @@
 
 using namespace quoth;
 using namespace example;
+
+namespace {
+
+/// The Greeks are derivatives of the call's price, which nobody has to work out.
+void find_greeks(_1D, val<float> spot, val<float> strike, val<float> years, val<float> rate, val<float> volatility,
+                 out_array<float> greeks) {
+    const auto price = [&](val<float> s, val<float> t, val<float> r, val<float> v) {
+        return call_price(s, strike, t, r, v);
+    };
+    const auto [call, delta, by_years, rho, vega] = gradient(price, spot, years, rate, volatility);
+    const auto delta_at = [&](val<float> s) { return get<1>(gradient(price, s, years, rate, volatility)); };
+    greeks[0] = delta;
+    greeks[1] = get<1>(tangent(delta_at, spot, 1.0F));
+    greeks[2] = vega;
+    greeks[3] = -by_years;
+    greeks[4] = rho;
+}
+
+}  // namespace
 
 int main(int argc, char** argv) try {
     float spot = 42, strike = 40, rate = 0.1F, volatility = 0.2F, years = 0.5F;
@@ -46,6 +67,10 @@ int main(int argc, char** argv) try {
 
     const auto prices = book.region({3, 0}, {2, 1}).to_host();
     fmt::print("call {:.6f}\nput {:.6f}\n", prices[0], prices[1]);
+    std::array<float, 5> greeks{};
+    p.compile(quote("greeks", find_greeks)).kernel(_1D(1), spot, strike, years, rate, volatility, greeks);
+    fmt::print("delta {:.6f}\ngamma {:.6f}\nvega {:.6f}\ntheta {:.6f}\nrho {:.6f}\n", greeks[0], greeks[1], greeks[2],
+               greeks[3], greeks[4]);
     fmt::print("{} options in {:.3f} ms on {}\n", count, seconds * 1e3, p.device().name);
     write_numbers(output, book.region({0, 0}, {5, count}).to_host(), count);
 } catch (const std::exception& e) {

@@ -96,6 +96,6 @@ function(quoth_thorough test)
     set_tests_properties(${test} PROPERTIES LABELS thorough)
 endfunction()
 
-foreach(folder language runtime drivers algorithm arrays package examples manual bench)
+foreach(folder language runtime drivers algorithm arrays derivative package examples manual bench)
     add_subdirectory(${folder})
 endforeach()

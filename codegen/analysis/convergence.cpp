@@ -164,6 +164,7 @@ private:
                 return n.as<ir::indexing>() == ir::indexing::range ? constant(scope::item) : of_operands(n);
             case op::load: return contents(n.operands[0]);
             case op::vouch: return uniform;
+            case op::mark: return values_[n.operands[0]];
             case op::variable: return write(each, of_operands(n)), uniform;
             case op::store: return write(n.operands[0], join(of_operands(n), control)), uniform;
             case op::builtin: return of_opaque(n, of_operands(n), control);

@@ -144,6 +144,7 @@ private:
                 return out.convert(inputs_->answer(n.as<ir::array_query>(), n.memory, dimension()), n.type);
             case op::array: return inputs_->get({n.memory});
             case op::element: return lower_element(translated(old));
+            case op::mark:
             case op::vouch: return mapped(n.operands[0]);
             case op::builtin: return lower_builtin(context_, translated(old));
             case op::saturate: return lower_saturation(context_, translated(old));

@@ -199,6 +199,12 @@ id builder::named(const char* name, id value) {
     return add({.kind = op::named, .type = type_of(value), .name = name, .operands = {value}});
 }
 
+id builder::mark(marking how, std::vector<id> operands, location where) {
+    const type_ref type = type_of(operands[0]);
+    return add(
+        {.kind = op::mark, .detail = detail_of(how), .type = type, .where = where, .operands = std::move(operands)});
+}
+
 id builder::choose(id condition, block if_true, block if_false) {
     node made{.kind = op::choose, .type = type_of(if_true.result), .operands = {condition}};
     made.blocks.push_back(std::move(if_true));

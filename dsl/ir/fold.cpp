@@ -118,7 +118,26 @@ id fold_unary(builder& into, const node& made) {
     return into.integer(made.type, static_cast<std::int64_t>(made.kind == op::negate ? flipped + 1 : flipped));
 }
 
+/// `path` leads from the whole values to the part that `result` should be the sum of.
+bool is_sum_at(const tree& within, id result, id a, id b, std::vector<std::size_t> path) {
+    const node& n = within[result];
+    const auto is_part_of = [&](id part, id whole) {
+        for (std::size_t level = path.size(); level-- > 0; part = within[part].operands[0])
+            if (within[part].kind != op::member || within[part].part() != path[level]) return false;
+        return part == whole;
+    };
+    if (n.kind == op::add)
+        return (is_part_of(n.operands[0], a) && is_part_of(n.operands[1], b)) ||
+               (is_part_of(n.operands[0], b) && is_part_of(n.operands[1], a));
+    if (n.kind != op::compose || n.type->is_overlay()) return false;
+    for (path.push_back(0); path.back() < n.operands.size(); ++path.back())
+        if (!is_sum_at(within, n.operands[path.back()], a, b, path)) return false;
+    return true;
+}
+
 }  // namespace
+
+bool is_sum_of(const tree& within, id result, id a, id b) { return is_sum_at(within, result, a, b, {}); }
 
 id fold(builder& into, const node& made) {
     if (is_binary(made.kind)) return fold_binary(into, made);

@@ -31,6 +31,7 @@ public:
             case op::vouch:
             case op::variable:
             case op::named: return count(1) && value(0, node_.type);
+            case op::mark: return !node_.operands.empty() && value(0, node_.type);
             case op::check: return count(1) && value(0, boolean_type());
             case op::choose: return choose();
             case op::branch: return branch();

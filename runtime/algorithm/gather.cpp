@@ -43,6 +43,8 @@ void combine_totals(const _1D& r, const operation& op, const any_const_array& in
     if_(ends_run && is_within(index, out.size()), [&] { out[index] = op(cast(out[index], totals.type()), totals[i]); });
 }
 
+any_val the_later(const any_val& /*earlier*/, const any_val& later) { return later; }
+
 void scatter_by_sorting(job& work, const any_view& in, const any_view& indices, const typed_buffer& out,
                         const operation& given) {
     const bool sums_in_floats = out.type->is_small_real() && given.known() == known_function::plus;
@@ -67,6 +69,7 @@ event gather(const any_view& in, const any_view& indices, const typed_buffer& ou
         work.refuse(
             fmt::format("the indices are {} but the output is {}", describe(indices.shape()), describe(out.shape())),
             "Give them one shape.");
+    work.explain({meaning::work::gather});
     if (in.size() != 0) work.launch({"gather", _1D(out.size())}, gather_each, in, wide(in.size()), indices, out.flat());
     return work.finish();
 }
@@ -83,8 +86,12 @@ event scatter(const any_view& in, const any_view& indices, const typed_buffer& o
             "Give them one shape.");
     const bool adds =
         op != nullptr && op->known == known_function::plus && out.type->is_integer() && out.type->size == 4;
+    work.explain({meaning::work::scatter, op});
     if (in.size() == 0 || out.size() == 0) return work.finish();
-    if (op == nullptr || adds)
+    // A derivative must know which of several elements has taken a place.
+    if (op == nullptr && work.watcher() != nullptr)
+        work.fit([&] { scatter_by_sorting(work, in, indices, out.flat(), operation(the_later)); });
+    else if (op == nullptr || adds)
         work.launch({"scatter", _1D(in.size())}, scatter_each, adds, in, indices, out.flat());
     else
         work.fit([&] { scatter_by_sorting(work, in, indices, out.flat(), work.accept(*op)); });

@@ -186,6 +186,7 @@ event permute(const char* name, const any_view& in, const typed_buffer& out, std
     if (!agree(result, out.shape()))
         work.refuse(fmt::format("the result is {} but the output is {}", describe(result), describe(out.shape())),
                     "Permute its extents likewise.");
+    work.explain({.is = meaning::work::permute, .axes = {axes.begin(), axes.end()}});
     work.fit([&] { permute_elements(work, in, out.flat(), axes); });
     return work.finish();
 }

@@ -135,7 +135,8 @@ void draw(job& work, const char* name, distribution wanted, const typed_buffer& 
 event fill_randomly(distribution wanted, const typed_buffer& out, std::uint64_t seed, const call_site& site) {
     const char* name = wanted == distribution::normal ? "random_normal" : "random_uniform";
     job work(name, out.elements.owner(site.where), site);
-    work.claim(out.elements);
+    work.claim(out);
+    work.explain({meaning::work::constant});
     if (out.type == type_of<float>())
         draw<float>(work, name, wanted, out, seed);
     else if (out.type == type_of<half>())

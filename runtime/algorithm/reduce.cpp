@@ -191,6 +191,7 @@ event reduce_into(const any_view& in, const typed_buffer& out, const typed_value
     work.separate(in, out);
     if (out.size() != 1)
         work.refuse(fmt::format("the output has {} elements", out.size()), "Pass a buffer or a slice of one.");
+    work.explain({meaning::work::reduce, &op});
     reduce_all(work, in, {out, init, work.accept(op)});
     return work.finish();
 }

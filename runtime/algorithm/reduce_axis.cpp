@@ -185,6 +185,7 @@ event reduce_axis(const any_view& in, const typed_buffer& out, int axis, const t
     if (!agree(left, out.shape()))
         work.refuse(fmt::format("the result is {} but the output is {}", describe(left), describe(out.shape())),
                     "Give the output the other extents.");
+    work.explain({meaning::work::reduce, &op, {axis}});
     with_wide_sums(work, {out, init, combine}, [&](const accumulation& sums) {
         reduce_middle(work, in, sums.out, given.extents.at(along), inner, *sums.init, sums.op);
         return out.size();

@@ -108,6 +108,7 @@ event scan(const char* name, const any_view& in, const typed_buffer& out, const 
     job work(name, in, site);
     work.separate(in, out, aliasing::same_elements);
     work.match(in.shape(), out.shape());
+    work.explain({init ? meaning::work::exclusive_scan : meaning::work::inclusive_scan, &op});
     with_wide_sums(work, {out, init, work.accept(op)}, [&](const accumulation& sums) {
         scan_elements(work, in, sums.out, sums.init, sums.op);
         return out.size();

@@ -1,6 +1,7 @@
 #include "runtime/algorithm/transform.hpp"
 
 #include "runtime/algorithm/input/computed.hpp"
+#include "runtime/device/observer.hpp"
 
 #include <quoth/algorithm/transform.hpp>
 
@@ -59,6 +60,7 @@ event copy(const char* name, const any_view& in, const typed_buffer& out, const 
     job work(name, in, site);
     work.separate(in, out, aliasing::same_elements);
     work.match(in.shape(), out.shape());
+    work.explain({meaning::work::copy});
     copy_elements(work, in, out);
     return work.finish();
 }
@@ -67,6 +69,7 @@ event copy(const any_region& from, const any_region& to, const call_site& site) 
     job work("copy", from.whole.owner(site.where), site);
     work.claim(to.whole);
     work.match(from.shape, to.shape);
+    if (work.watcher() != nullptr) work.watcher()->copying(from, to, site.where);
     work.copy(from, to);
     return work.finish();
 }

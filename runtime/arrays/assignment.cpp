@@ -50,9 +50,11 @@ bool fills_its_memory(const any_strided& target) {
 
 void assign(const any_strided& target, any_expression value, location where) {
     refuse_if_forked(where);
+    observer* const told = this_threads_observer;
     runner work(target.memory->owner, where);
     check_assignment(target, *value, where);
     if (target.shape.product() == 0) return;
+    if (told != nullptr) told->assigning(value, where)(target);
     bool overlaps = false;
     const auto is_safe = [&](const snapshot& graph, const plan& step) {
         overlaps = step.overlaps;

@@ -45,6 +45,11 @@ void refuse(std::string_view call, std::string_view what, location where, std::s
     fail(failure::argument, fmt::format("{}: {}", call, what), where, remedy);
 }
 
+any_expression observed(any_expression added) {
+    if (observer* told = this_threads_observer) told->added(added);
+    return added;
+}
+
 any_expression add_source(ir::type_ref type, const dims& shape, payload is, std::shared_ptr<provider_state> owner,
                           location where) {
     check_size(shape, where);
@@ -70,10 +75,10 @@ any_expression add_node(ir::type_ref type, const dims& shape, payload is, std::s
     check_size(shape, where);
     node made{type, shape, first != nullptr ? first->owner : nullptr, where, std::move(is)};
     for (any_expression& each : inputs) made.inputs.push_back(std::move(each));
-    if (!made.owner) return linked(std::move(made));
+    if (!made.owner) return observed(linked(std::move(made)));
 
     const graph_guard guard(made.owner->graph_lock);
-    any_expression added = linked(std::move(made));
+    any_expression added = observed(linked(std::move(made)));
     while (is_heavier_than(*added, heaviest_graph)) {
         const any_expression part = heaviest_part(*added);
         if (!part || !part->owner) break;

@@ -24,12 +24,16 @@ void evaluate(std::span<any_expression> all, std::span<any_buffer> results, loca
                    fmt::format("an array of {} and one of {} belong to different providers", describe(all[0]->shape),
                                describe(each->shape)),
                    where, "Compute each by itself.");
+    std::vector<std::function<void(const any_strided&)>> arrivals;
+    if (observer* told = this_threads_observer)
+        for (const any_expression& each : all) arrivals.push_back(told->assigning(each, where));
     runner work(all[0]->owner, where);
     work.compute({all.begin(), all.end()});
     for (std::size_t i = 0; i < all.size(); ++i) {
         if (all[i]->shape.empty()) continue;
         results[i] = reach_of(owns_memory(*all[i]) ? *all[i]->memory() : work.copy_of(all[i]));
         results[i].memory->is_intermediate = false;
+        if (!arrivals.empty()) arrivals[i](layout_of({results[i], all[i]->type}, where));
     }
 }
 
@@ -38,13 +42,15 @@ void read(const any_expression& from, callback<void*(std::size_t)> room, locatio
     const auto count = static_cast<std::size_t>(from->size());
     if (count == 0) return;
     event done;
+    void* host = nullptr;
     {
         runner work(from->owner, where);
         const any_region elements = any_region::of(work.dense(from).elements);
         const on usual(provider(from->owner).queue());
-        done = elements.read({room(count), count}, &usual, where);
+        done = elements.read({host = room(count), count}, &usual, where);
     }
     done.wait(where);
+    if (observer* told = this_threads_observer) told->downloaded(from, host, where);
 }
 
 // It computes a copy of the graph, with nothing run.
@@ -68,10 +74,16 @@ std::string source_of(const any_expression& from, location where) {
 }
 
 any_buffer passed(any_expression value, location where) {
+    observer* const told = this_threads_observer;
+    const auto arrival = told != nullptr && told->follows(value) ? told->assigning(value, where) : nullptr;
     runner work(value->owner, where);
     work.compute({value});
     const any_strided& at = *value->memory();
-    return reach_of(at.memory->is_intermediate && is_dense(at) ? at : work.copy_of(value));
+    // To an observer, memory has one past.
+    const bool can_lend = at.memory->is_intermediate && is_dense(at) && told == nullptr;
+    const any_strided dense = can_lend ? at : work.copy_of(value);
+    if (arrival) arrival(dense);
+    return reach_of(dense);
 }
 
 any_view view_of(any_expression value, location where) {

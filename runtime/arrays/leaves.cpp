@@ -40,7 +40,7 @@ public:
 
     void whole(const typed_buffer& all) override {
         const graph_guard guard(all.elements.owner(where_)->graph_lock);
-        result = leaf({layout_of(all, where_), std::make_shared<const detail::shape>(all.shape())}, where_);
+        result = observed(leaf({layout_of(all, where_), std::make_shared<const detail::shape>(all.shape())}, where_));
     }
 
     any_expression result;
@@ -66,7 +66,7 @@ any_expression graph_of(any_strided elements, location where) {
     if (elements.memory->released) usable(reach_of(elements), where);
     if (elements.shape.product() == 0)
         return add_source(elements.type, elements.shape, {}, elements.memory->owner, where);
-    return leaf({std::move(elements)}, where);
+    return observed(leaf({std::move(elements)}, where));
 }
 
 any_expression graph_of(const any_view& view, location where) {
@@ -74,8 +74,8 @@ any_expression graph_of(const any_view& view, location where) {
 }
 
 any_expression graph_of(const typed_value& number) {
-    return linked(
-        {number.type, {}, nullptr, {}, host_number{{static_cast<const char*>(number.bytes), number.type->size}}});
+    return observed(linked(
+        {number.type, {}, nullptr, {}, host_number{{static_cast<const char*>(number.bytes), number.type->size}}}));
 }
 
 // The last is not computed, so that it is exact.

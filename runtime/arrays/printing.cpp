@@ -73,6 +73,7 @@ void print_axis(std::ostream& out, const node& array, std::size_t axis, const st
 }  // namespace
 
 void print(std::ostream& out, const any_expression& from, location where) {
+    const observing hidden;  // Text does not come back.
     if (from->size() == 0) return static_cast<void>(out << "[]");
     std::vector<std::byte> bytes;
     const auto room = [&](std::size_t count) -> void* { return bytes.resize(count * from->type->size), bytes.data(); };

@@ -1,4 +1,5 @@
 // A strided view that has gaps goes to a kernel, or an algorithm's output, through a dense buffer.
+#include "runtime/arrays/building.hpp"
 #include "runtime/arrays/run/memory.hpp"
 #include "runtime/arrays/run/runner.hpp"
 
@@ -8,6 +9,8 @@ namespace {
 class staged_view final : public staging {
 public:
     explicit staged_view(any_strided view) : view_(std::move(view)) {}
+
+    [[nodiscard]] const any_strided& view() const { return view_; }
 
     void gather(submission& commands, const any_buffer& dense) const override {
         commands.before_using(reach_of(view_), false);
@@ -44,6 +47,10 @@ private:
 };
 
 }  // namespace
+
+const any_strided* view_behind(const any_buffer& dense) {
+    return dense.memory->stands_for ? &static_cast<const staged_view&>(*dense.memory->stands_for).view() : nullptr;
+}
 
 any_buffer passed(const any_strided& view, location where) {
     any_buffer reach = reach_of(view);

@@ -87,10 +87,21 @@ any_strided view_of(any_strided from, const selected& chosen) {
     return from;
 }
 
+/// Null unless a view of that memory can stand for a view of the node.
+const any_strided* memory_of(const any_expression& from) {
+    return this_threads_observer != nullptr && this_threads_observer->follows(from) ? nullptr : from->memory();
+}
+
+/// For a view of a node that no observer follows, whatever it knows of that memory.
+any_expression constant_leaf(any_strided elements, location where) {
+    const observing hidden;
+    return graph_of(std::move(elements), where);
+}
+
 any_expression view_of(any_expression from, const selected& chosen, location where) {
     const std::shared_ptr<provider_state> owner = from->owner;
     const graph_guard guard(owner->graph_lock);
-    if (const any_strided* at = from->memory()) return graph_of(view_of(*at, chosen), where);
+    if (const any_strided* at = memory_of(from)) return constant_leaf(view_of(*at, chosen), where);
     return add_view(chosen.shape, chosen.view, std::move(from), where);
 }
 
@@ -176,9 +187,9 @@ any_expression reshape(any_expression from, dims shape, location where) {
     if (shape == from->shape) return from;
     const std::shared_ptr<provider_state> owner = from->owner;
     const graph_guard guard(owner->graph_lock);
-    const any_strided* at = from->memory();
+    const any_strided* at = memory_of(from);
     if (at == nullptr || !is_dense(*at)) return add_view(shape, reshaping{}, std::move(from), where);
-    return graph_of({at->memory, at->type, at->type, 0, at->first, shape, dense_strides(shape)}, where);
+    return constant_leaf({at->memory, at->type, at->type, 0, at->first, shape, dense_strides(shape)}, where);
 }
 
 any_expression shift(any_expression from, std::int64_t axis, std::int64_t by, edge beyond, location where) {

@@ -3,6 +3,7 @@
 
 #include "runtime/device/driver.hpp"
 #include "runtime/device/memory_watch.hpp"
+#include "runtime/device/observer.hpp"
 
 #include <quoth/runtime/provider.hpp>
 

@@ -33,24 +33,24 @@ parameter_kind kind_of_array(const ir::memory& m) {
 
 class generated_kernel : public kernel_state {
 public:
-    generated_kernel(provider_state& on, std::shared_ptr<const codegen::analysed_kernel> kernel, build_options options,
+    generated_kernel(provider_state& on, std::shared_ptr<const codegen::analysed_kernel> kernel, build_options chosen,
                      bool eager, location where)
         : kernel_state(on, kernel->tree.kernel.name),
-          kernel_(std::move(kernel)),
-          facts_(kernel_->facts),
-          options_(std::move(options)),
-          forms_(*this, *kernel_, options_, eager),
+          facts_(kernel->facts),
+          forms_(*this, *kernel, chosen, eager),
           is_algorithms_(!eager) {
+        analysed = std::move(kernel);
+        options = std::move(chosen);
         takes_lower_bounds = true;
         describe_parameters();
-        check_requirements(*kernel_, on.device, where);
+        check_requirements(*analysed, on.device, where);
         if (eager) latest = &program_for(forms_.general(), where);
     }
 
     launch_plan plan(const range_spec& asked, const resolved_list& arguments, location where) override {
         launch_plan made{.range = asked};
         range_spec& range = made.range;
-        group_limits limits{kernel_->tree.required_group,
+        group_limits limits{analysed->tree.required_group,
                             facts_.cooperative,
                             provider.device.described.max_group_size,
                             facts_.local_bytes + local_argument_bytes(*this, arguments),
@@ -84,7 +84,7 @@ public:
     }
 
     [[nodiscard]] std::vector<launch_shape> shapes_for(const range_spec& range, location where) const override {
-        if (facts_.cooperative || facts_.observes_groups || kernel_->tree.required_items() != 0 || range.padded)
+        if (facts_.cooperative || facts_.observes_groups || analysed->tree.required_items() != 0 || range.padded)
             return kernel_state::shapes_for(range, where);
         if (range.group[0] != 0) refuse("the range to tune has a group already", where, "Leave the group's size out.");
         std::vector<launch_shape> all = forms_.shapes();
@@ -149,7 +149,7 @@ private:
     }
 
     void describe_parameters() {
-        const ir::tree& tree = kernel_->tree;
+        const ir::tree& tree = analysed->tree;
         for (const ir::parameter& each : tree.kernel.parameters) {
             const ir::node& leaf = tree[each.node];
             const codegen::array_use& use = facts_.arrays[parameters.size()];
@@ -180,16 +180,16 @@ private:
     }
 
     [[nodiscard]] std::unique_ptr<kernel_program> build_program(const variant& form, location where) const {
-        codegen::program text = codegen::generate(*kernel_, provider.device.target, form);
+        codegen::program text = codegen::generate(*analysed, provider.device.target, form);
         std::size_t argument_bytes = 0;
         for (const codegen::binding& each : text.bindings)
             argument_bytes += std::max(each.from == bound_to::value ? each.type->size : 0, sizeof(cl_mem));
         require_room(name, provider.device, {argument_bytes, provider.device.argument_bytes, "arguments"}, where);
         auto made = std::make_unique<kernel_program>();
-        std::string flags = facts_.uses_subgroups ? provider.device.subgroup_flags(options_.flags) : options_.flags;
+        std::string flags = facts_.uses_subgroups ? provider.device.subgroup_flags(options.flags) : options.flags;
         if (facts_.cooperative && provider.device.quirks.misoptimises_beside_barriers) flags += " -cl-opt-disable";
-        const std::string options = standard_options(provider.device, options_.fast_math, flags, where) + " -w";
-        made->built = build(provider, {text.entry, {}, std::move(text.source), options, {}, true}, where);
+        const std::string all_flags = standard_options(provider.device, options.fast_math, flags, where) + " -w";
+        made->built = build(provider, {text.entry, {}, std::move(text.source), all_flags, {}, true}, where);
         made->entry = std::move(text.entry);
         made->form = form;
         made->bindings = std::move(text.bindings);
@@ -197,7 +197,7 @@ private:
             form.checked || std::ranges::count(made->bindings, bound_to::faults, &codegen::binding::from) != 0;
         made->sites = std::move(text.sites);
         made->open(provider.device, where);
-        const std::size_t required = kernel_->tree.required_items();
+        const std::size_t required = analysed->tree.required_items();
         if (facts_.uses_subgroups &&
             provider.device.has_narrowed(made->shared, required != 0 ? required : made->max_group))
             fail(failure::device,
@@ -238,9 +238,7 @@ private:
         }
     }
 
-    std::shared_ptr<const codegen::analysed_kernel> kernel_;
     const codegen::facts& facts_;
-    build_options options_;
     form_chooser forms_;
     bool is_algorithms_;
     std::mutex lock_;

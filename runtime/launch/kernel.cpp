@@ -86,6 +86,9 @@ bool launch_once(kernel_state& kernel, submission& commands, const range_spec& r
     const staged_arrays views(kernel, given, call.arguments, commands.where);
     const launch_plan plan = kernel.recalled_plan(call.range, call.arguments, commands.where);
     if (plan.program == nullptr) return false;
+    if (observer* told = this_threads_observer)
+        told->launching({commands.owner(), kernel, call.range, plan.range, given, call.arguments, commands.is_ordered(),
+                         commands.where});
     for (std::size_t i = 0; i < given.size(); ++i)
         if (given[i].is == argument::kind::buffer)
             commands.before_using(*given[i].value.buffer, kernel.parameters[i].written);
@@ -101,6 +104,13 @@ bool launch_once(kernel_state& kernel, submission& commands, const range_spec& r
 }
 
 }  // namespace
+
+event launch_kernel(const std::shared_ptr<provider_state>& owner, kernel_state& kernel, const range_spec& range,
+                    std::span<const argument> given, const on* order, location where) {
+    host_arrays hosts;
+    submission commands(owner, order, where);
+    return commands.finish(launch_once(kernel, commands, range, given, hosts));
+}
 
 /// A launch with copies of its arguments.
 class launch_state {
@@ -126,7 +136,7 @@ public:
 
     event run(const on* order, location where) {
         submission commands(owner_, order, where);
-        if (ready_() != nullptr) {
+        if (ready_() != nullptr && this_threads_observer == nullptr) {
             for (const used_buffer& each : buffers_) {
                 usable(*each.elements, where);
                 commands.before_using(*each.elements, each.written);
@@ -216,9 +226,7 @@ kernel_info any_kernel::info() const {
 
 event any_kernel::launch(const range_spec& range, std::initializer_list<argument> arguments, const on* order,
                          location where) const {
-    host_arrays hosts;
-    submission commands(owner_, order, where);
-    return commands.finish(launch_once(*state_, commands, range, arguments, hosts));
+    return launch_kernel(owner_, *state_, range, arguments, order, where);
 }
 
 std::shared_ptr<launch_state> any_kernel::bind_erased(const range_spec& range,

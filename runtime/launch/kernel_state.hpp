@@ -8,6 +8,8 @@
 
 #include <boost/container/small_vector.hpp>
 
+#include <map>
+
 namespace quoth::detail {
 
 /// An argument, checked and in the device's terms.
@@ -95,7 +97,7 @@ struct kernel_parameter {
     std::string position{};  ///< Empty for its index, counted from 1.
 };
 
-class kernel_state {
+class kernel_state : public std::enable_shared_from_this<kernel_state> {
 public:
     kernel_state(provider_state& on, std::string called) : provider(on), name(std::move(called)) {}
     kernel_state(const kernel_state&) = delete;
@@ -109,6 +111,11 @@ public:
     bool takes_stand_ins = false;
     std::atomic<kernel_program*> latest = nullptr;
     plan_memo last_plan;
+    /// What a quotation's kernel is generated from. A loaded one has neither.
+    std::shared_ptr<const codegen::analysed_kernel> analysed;
+    build_options options;
+    /// The kernels of its derivatives, guarded by the provider's `graph_lock`.
+    std::map<std::string, std::shared_ptr<const void>> derived;
 
     /// Checks a launch, and chooses its program and its groups.
     virtual launch_plan plan(const range_spec& range, const resolved_list& arguments, location where) = 0;
@@ -138,6 +145,21 @@ public:
     [[noreturn]] void refuse(std::size_t argument, std::string_view what, location where,
                              std::string_view remedy) const;
 };
+
+/// What an `observer` is told.
+struct observed_launch {
+    const std::shared_ptr<provider_state>& owner;
+    kernel_state& kernel;
+    const range_spec &asked, &planned;
+    std::span<const argument> given;
+    const resolved_list& arguments;
+    bool is_ordered;
+    location where;
+};
+
+/// A whole launch, as `any_kernel` makes it.
+event launch_kernel(const std::shared_ptr<provider_state>& owner, kernel_state& kernel, const range_spec& range,
+                    std::span<const argument> given, const on* order, location where);
 
 /// "512 x 256", for a range or a group.
 inline std::string describe(const std::array<std::size_t, 3>& sizes, int rank) {

@@ -32,6 +32,8 @@ public:
         note(name, std::move(made), before);
     }
 
+    [[nodiscard]] const std::shared_ptr<provider_state>& owner() const { return owner_; }
+    [[nodiscard]] bool is_ordered() const { return ordered_; }
     /// Says that a command which is queued uses the caller's memory, so that a failure must wait for it.
     void uses_host() { uses_host_ = true; }
     /// Comes before a command that uses the caller's memory. Array expressions keep the values that they have read of

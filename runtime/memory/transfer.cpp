@@ -191,12 +191,17 @@ void enqueue_copy(submission& to, const any_region& from, const any_region& into
 }
 
 event any_region::read(host_span to, const on* order, location where) const {
-    return transfer(*this, to, order, where, "read", enqueue_read, clEnqueueReadBufferRect, enqueue_image_read, false);
+    event done =
+        transfer(*this, to, order, where, "read", enqueue_read, clEnqueueReadBufferRect, enqueue_image_read, false);
+    if (observer* told = this_threads_observer) told->downloaded(*this, order == nullptr ? to.data : nullptr, where);
+    return done;
 }
 
 event any_region::write(host_span from, const on* order, location where) const {
-    return transfer(*this, from, order, where, "write", enqueue_write, clEnqueueWriteBufferRect, enqueue_image_write,
-                    true);
+    event done = transfer(*this, from, order, where, "write", enqueue_write, clEnqueueWriteBufferRect,
+                          enqueue_image_write, true);
+    if (observer* told = this_threads_observer) told->uploaded(*this, where);
+    return done;
 }
 
 event any_region::fill(const void* value, const on* order, location where) const {
@@ -211,6 +216,7 @@ event any_region::fill(const void* value, const on* order, location where) const
         enqueue_fill(commands, filled->native(), 0, bytes, value, whole.element_size);
         unpack(commands, filled->native(), 0, *this);
     }
+    if (observer* told = this_threads_observer) told->filled(*this, value, where);
     return commands.finish(false);
 }
 

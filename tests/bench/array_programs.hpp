@@ -18,6 +18,9 @@ struct array_program {
 /// The six of the yardstick; smaller for a CPU.
 std::vector<array_program> headline_programs(bool for_gpu);
 
+/// Each finds a value with all its gradients, and returns the first of those.
+std::vector<array_program> gradient_programs();
+
 /// Others in the manner of NPBench, at sizes that are drawn from `seed`.
 std::vector<array_program> seeded_programs(std::uint64_t seed);
 

@@ -94,6 +94,10 @@ const bench::benchmark seeded("arrays: seeded", [] {
     bench::remark("geometric mean, seed " + seed, fmt::format("{:.3f}, for a goal of 0.95", mean));
 });
 
+const bench::benchmark gradients("derivatives: array programs", [] {
+    if (bench::on_gpu()) compare_programs(bench::gradient_programs());
+});
+
 const bench::benchmark plain_gpu("without: softmax", [] {
     const device& on = bench::shared_provider().device();
     if (!bench::on_gpu() || on.groups_progress) return;

@@ -44,6 +44,7 @@ TEST_CASE("each program explains itself, without a device") {
                                    "bouncing_balls",
                                    "cavity",
                                    "kmeans",
+                                   "ripple",
                                    "molecular_dynamics"}) {
         CHECK(has(run("QUOTH_DEVICE=nonesuch " + name + " --help").out, "Usage: " + name));
         CHECK(has(complaint(name + " --nonesuch"), "--help"));
@@ -55,6 +56,13 @@ TEST_CASE("black_scholes gives Hull's prices, and the host's for the whole book"
     const outcome said = run(fmt::format("black_scholes --count {} --output book", n));
     CHECK(std::abs(said.number("call") - 4.759422) < 2e-5);
     CHECK(std::abs(said.number("put") - 0.808599) < 2e-5);
+
+    for (const auto& [greek, closed_form] : {std::pair("delta", 0.779131),
+                                             {"gamma", 0.049963},
+                                             {"vega", 8.813415},
+                                             {"theta", -4.559092},
+                                             {"rho", 13.982046}})
+        CHECK_MESSAGE(std::abs(said.number(greek) - closed_form) < 2e-5, greek);
 
     const doubles book = numbers_in("book");
     REQUIRE(book.size() == 5 * n);

@@ -104,3 +104,27 @@ TEST_CASE("molecular_dynamics finds the forces that all pairs give, and conserve
     CHECK(said.number("before") < -1);
     CHECK(std::abs(said.number("after") - said.number("before")) < 2e-3);
 }
+
+TEST_CASE("the ripple that is found becomes the picture, by the wave equation on the host") {
+    constexpr int side = 48, steps = 60, cells = side * side;
+    const outcome said = run(fmt::format("ripple --side {} --steps {} --output heights", side, steps));
+    const doubles heights = numbers_in("heights");
+    REQUIRE(heights.size() == 2 * cells);
+    doubles now(heights.begin(), heights.begin() + cells), before = now;
+    const auto at = [&](int row, int col) {
+        return now[static_cast<std::size_t>((row + side) % side) * side +
+                   static_cast<std::size_t>((col + side) % side)];
+    };
+    for (int k = 0; k < steps; ++k, std::swap(now, before))
+        for (int i = 0; i < cells; ++i) {
+            const int row = i / side, col = i % side;
+            double& next = before[static_cast<std::size_t>(i)];
+            next =
+                at(row, col) - next + (at(row + 1, col) + at(row - 1, col) + at(row, col + 1) + at(row, col - 1)) / 4;
+        }
+    double squares = 0;
+    for (std::size_t i = 0; i < now.size(); ++i) squares += std::pow(now[i] - heights[cells + i], 2);
+    CHECK(std::abs(std::sqrt(squares / cells) - said.number("in the end: RMS error")) < 1e-3);
+    CHECK(said.number("in the end: RMS error") < said.number("round 1 of 40: RMS error") / 5);
+    CHECK(has(run("ripple again.png --picture ripple.png --side 32 --steps 5 --rounds 2").out, "in the end"));
+}

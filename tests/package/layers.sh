@@ -26,6 +26,7 @@ runtime_sources='runtime/(device|memory|program|launch|profile)/'
 may 'quoth/ir/|fmt/' dsl/ir
 may 'quoth/ir/' include/quoth/ir
 may "$dsl|dsl/[a-z_]*\\.hpp|fmt/" dsl/*.?pp
+may "$dsl|dsl/(derivative/|recorder)|fmt/" dsl/derivative
 may "$dsl" include/quoth/dsl/!(operators.hpp)
 may "$dsl|boost/proto" include/quoth/dsl/operators.hpp
 may "$codegen" include/quoth/codegen
@@ -50,7 +51,9 @@ may "$below_arrays|runtime/arrays/(graph|kernel)/" runtime/arrays/kernel
 may "$below_arrays|runtime/arrays/(graph|kernel|plan)/" runtime/arrays/plan
 may "$below_arrays|runtime/arrays/(graph|kernel|plan|run)/" runtime/arrays/run
 may "$below_arrays|runtime/arrays/" runtime/arrays/*.?pp
-may 'quoth/(algorithm|arrays|dsl/|quoth|mpi|opencl)|CLI/|fmt/|support/' examples
+may "$arrays|quoth/arrays" include/quoth/derivative.hpp
+may "$below_arrays|runtime/(arrays|derivative)/|dsl/(derivative/|recorder)" runtime/derivative
+may 'quoth/(algorithm|arrays|derivative|dsl/|quoth|mpi|opencl)|CLI/|fmt/|support/' examples
 
 # Comments and messages may name a brand. Code may not, nor look at the names that a driver gives itself.
 brands='nvidia|cuda|rusticl|llvmpipe|mesa|oclgrind|pocl|portable computing|intel|amd|rocm|apple'

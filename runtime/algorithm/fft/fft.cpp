@@ -50,6 +50,8 @@ event fft(direction way, const any_view& in, const typed_buffer& out, std::span<
     work.match(in.shape(), out.shape());
     const shape& extents = out.shape().rank >= in.shape().rank ? out.shape() : in.shape();
     const std::vector<std::size_t> all = checked_axes(work, extents, axes);
+    work.explain({.is = way == direction::inverse ? meaning::work::ifft : meaning::work::fft,
+                  .axes = {axes.begin(), axes.end()}});
     const auto method = [&] { transform_axes(work, way, converted(in, out.type), out, extents, all); };
     // A pass before the last may write the output.
     if (out.size() != 0) work.overlaps(in, out) ? work.fit_beforehand(method) : work.fit(method);
@@ -60,6 +62,7 @@ event rfft(const any_view& in, const typed_buffer& out, std::span<const int> axe
     job work("rfft", in, site);
     work.separate(in, out);
     const std::vector<std::size_t> all = real_axes(work, in.shape(), out.shape(), axes);
+    work.explain({.is = meaning::work::rfft, .axes = {axes.begin(), axes.end()}});
     if (out.size() != 0)
         work.fit([&] {
             rfft_along(work, converted(in, out.type->part(0)), out, axis_within(in.shape(), all.back()));
@@ -73,6 +76,7 @@ event irfft(const any_view& in, const typed_buffer& out, std::span<const int> ax
     job work("irfft", in, site);
     work.separate(in, out);
     const std::vector<std::size_t> all = real_axes(work, out.shape(), in.shape(), axes);
+    work.explain({.is = meaning::work::irfft, .axes = {axes.begin(), axes.end()}});
     const ir::type_ref complex =
         out.type == type_of<float>() ? type_of<std::complex<float>>() : type_of<std::complex<double>>();
     if (out.size() != 0)

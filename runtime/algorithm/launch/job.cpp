@@ -44,7 +44,8 @@ struct job::state {
         : algorithm(name),
           owner(std::move(of)),
           strategy(strategy_for(owner->planned_for, tuning_of(*owner))),
-          commands(owner, site.order, site.where) {}
+          commands(owner, site.order, site.where),
+          told{name, site.order != nullptr, site.where} {}
 
     const char* algorithm;
     std::shared_ptr<provider_state> owner;
@@ -54,6 +55,9 @@ struct job::state {
     bool is_rehearsal = false;
     std::string* transcript = nullptr;
     std::vector<any_buffer> stand_ins;
+    const observing hidden;
+    observed_call told;
+    bool is_explained = false;
 
     [[nodiscard]] bool runs_commands() const { return !is_rehearsal && transcript == nullptr; }
 
@@ -100,6 +104,7 @@ void job::accept(const any_buffer& elements) const {
 }
 
 void job::accept(const any_view& in) {
+    if (watcher() != nullptr) state_->told.inputs.push_back(in);
     const kernel_call call = arguments_of(in);
     for (const argument& each : call.values)
         if (each.is == argument::kind::buffer) {
@@ -124,6 +129,11 @@ void job::claim(const any_buffer& out) {
 
 void job::claim(const typed_buffer& out) {
     claim(out.elements);
+    const auto is_known = [&](const typed_buffer& each) {
+        return each.elements.memory == out.elements.memory && each.elements.offset == out.elements.offset;
+    };
+    const auto has_it = [&](const typed_buffer& each) { return std::ranges::any_of(buffers_of(each), is_known); };
+    if (watcher() != nullptr && std::ranges::none_of(state_->told.outputs, has_it)) state_->told.outputs.push_back(out);
     for (std::size_t i = 0; i < out.members.size(); ++i)
         for (std::size_t earlier = 0; earlier < i; ++earlier) separate(out.members[earlier], out.members[i]);
 }
@@ -138,6 +148,27 @@ void job::separate(const typed_buffer& one, const typed_buffer& other) {
         for (const typed_buffer& b : buffers_of(other))
             if (reaches(a.elements, b.elements) || reaches(b.elements, a.elements))
                 refuse("an output overlaps another of its buffers", "Give the output memory of its own.");
+}
+
+observer* job::watcher() const { return state_->hidden.outer; }
+
+void job::explain(const meaning& what) {
+    if (watcher() == nullptr) return;
+    state_->is_explained = true;
+    state_->told.meaning = what;
+    {
+        const observing shown(watcher());
+        watcher()->calling(state_->told);
+    }
+    // The observer may want the values that are about to go.
+    for (const typed_buffer& out : state_->told.outputs)
+        for (const typed_buffer& each : buffers_of(out)) state_->commands.before_using(each.elements, true);
+}
+
+void job::explain(const meaning& what, std::vector<any_view> inputs, const typed_buffer& out) {
+    state_->told.inputs = std::move(inputs);
+    state_->told.outputs = {out};
+    explain(what);
 }
 
 void job::transcribe(std::string& sources) { state_->transcript = &sources; }
@@ -306,6 +337,8 @@ void job::copy(const any_region& from, const any_region& into) {
 
 void job::read(const typed_buffer& from, void* host) {
     submission& commands = state_->commands;
+    state_->told.result = from.type;
+    state_->told.result_on_host = host;
     cl_mem memory = from.elements.memory->native();
     const std::size_t bytes = from.type->size;
     if (commands.provider.device.create_on_host == nullptr) return enqueue_read(commands, memory, 0, bytes, host, true);
@@ -329,6 +362,7 @@ std::size_t job::read_count(const typed_buffer& from) {
 }
 
 event job::finish() {
+    if (!state_->is_explained) explain({});
     for (const any_buffer& each : state_->stand_ins) each.memory->stands_for->scatter(state_->commands, each);
     return state_->commands.finish(false);
 }

@@ -1,7 +1,12 @@
 #pragma once
 
+#include "runtime/algorithm/launch/observed_call.hpp"
 #include "runtime/algorithm/launch/parameters.hpp"
 #include "runtime/algorithm/launch/strategy.hpp"
+
+namespace quoth::detail {
+class observer;
+}
 
 namespace quoth::detail::algorithms {
 
@@ -57,6 +62,13 @@ public:
     void require_value_for_each_key(std::size_t keys, std::size_t values) const;
     /// Refuses an output of integers that cannot hold `highest`.
     void require_range(const typed_buffer& out, std::size_t highest) const;
+
+    /// The observer that the call hides its own steps from, if there is one.
+    [[nodiscard]] observer* watcher() const;
+    /// Tells that what the inputs and outputs so far mean. Without it, the outputs have no derivative.
+    void explain(const meaning& what);
+    /// The same for work that is no call of the user's.
+    void explain(const meaning& what, std::vector<any_view> inputs, const typed_buffer& out);
 
     /// Memory from the provider's pool, with unspecified contents.
     typed_buffer scratch(ir::type_ref type, std::size_t count);

@@ -82,6 +82,7 @@ event matmul(const any_view& a, const any_view& b, const typed_buffer& c, const 
             "Pass m x k, k x n and m x n. A vector has just k, and dimensions before the last two are broadcast.");
     const bool is_builtin =
         c.type->is_scalar() || c.type == type_of<std::complex<float>>() || c.type == type_of<std::complex<double>>();
+    if (is_builtin) work.explain({meaning::work::product});
     multiply_matrices(work, product_of(a, b), c, is_builtin ? std::nullopt : std::optional(work.accept(multiply_add)));
     return work.finish();
 }

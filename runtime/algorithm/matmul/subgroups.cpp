@@ -282,7 +282,7 @@ bool pays_to_multiply_by_subgroups(const job& work, const product& of) {
         std::max({sizes.batches, sizes.m, sizes.k, sizes.n}) >= longest)
         return false;
     // A device that is only planned for as if it had matrix units takes this way in order to test it.
-    if (!on.has_tensor_cores) return std::min(sizes.m, sizes.n) > quarter_side;
+    if (!on.has_tensor_cores) return on.subgroup_size <= 32 && std::min(sizes.m, sizes.n) > quarter_side;
     double cycles = subgroup_stretches(work, sizes).cycles;
     for (const factor& each : {of.a, of.b})
         cycles += (stored_in_quads(each) ? 1 : 3) * cycles_to_move(on, sizeof(float) * each.elements.size());

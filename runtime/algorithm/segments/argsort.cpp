@@ -185,6 +185,7 @@ event top_k(const any_view& in, const typed_buffer& values, const typed_buffer& 
     if (values.size() == 0) return work.finish();
     work.require_range(indices, length - 1);
     work.fit([&] { select_top(work, in, values, indices, order); });
+    work.explain({meaning::work::top_k});
     return work.finish();
 }
 

@@ -116,6 +116,13 @@ any_sparse sparse_from_triplets(whole_number rows, whole_number cols, const any_
         find_bounds(work, bound::lower, view_of(places.slice(0, entries)), starts, offsets, operation::less());
     });
     made.offsets = offsets.elements;
+    if (work.watcher() != nullptr) {
+        const typed_buffer entry_of = maker.allocate(ir::int_type(), n);
+        work.fit([&] {
+            find_bounds(work, bound::lower, view_of(places.slice(0, entries)), given, entry_of, operation::less());
+        });
+        work.explain({meaning::work::entries}, {values, view_of(entry_of)}, {made.values, type});
+    }
     return maker.finish(type);
 }
 
@@ -137,6 +144,9 @@ any_sparse sparse_from_csr(whole_number rows, whole_number cols, const any_view&
         computed(ir::int_type(), flat_shape(offsets.size()), less_by, offsets, wide(given.first)), ir::int_type());
     made.columns = maker.own_copy(used_columns, ir::int_type());
     made.values = maker.own_copy(part_of(values, given.first, given.elements), type);
+    if (work.watcher() != nullptr)
+        work.explain({.is = meaning::work::entries, .axes = {static_cast<int>(given.first)}}, {values},
+                     {made.values, type});
     return maker.finish(type);
 }
 

@@ -82,6 +82,7 @@ event matmul(const sparse_rows& a, const any_view& b, const typed_buffer& c, con
         work.refuse(fmt::format("{} x {} times {} does not give {}", a.arrays.rows, a.arrays.cols, describe(b.shape()),
                                 describe(c.shape())),
                     "Pass m x k, k and m; or m x k, k x n and m x n.");
+    work.explain({.is = meaning::work::sparse_product, .left_factor = &a});
     multiply_sparse(work, a, b, c);
     return work.finish();
 }

@@ -44,6 +44,7 @@ void sort_into(job& work, const keyed_views& source, const keyed_buffers& target
 event sort(const typed_buffer& keys, const any_function& less, const call_site& site) {
     job work("sort", keys.elements.owner(site.where), site);
     work.claim(keys);
+    work.explain({meaning::work::sort, &less});
     sort_in_place(work, {keys.flat()}, less);
     return work.finish();
 }
@@ -53,6 +54,7 @@ event sort_by_key(const typed_buffer& keys, const typed_buffer& values, const an
     job work("sort_by_key", keys.elements.owner(site.where), site);
     work.separate(keys, values);
     work.require_value_for_each_key(keys.size(), values.size());
+    work.explain({meaning::work::sort, &less});
     sort_in_place(work, {keys.flat(), values.flat()}, less);
     return work.finish();
 }

@@ -39,6 +39,7 @@ struct mapping {
     const void* object = nullptr;
     decltype(any_function::call) call = nullptr;
     std::shared_ptr<const recorded_function> recorded{};
+    bool is_derived = false;  ///< The library has recorded it, for a gradient.
 };
 
 /// Slices and transposes: the input's index d is `start[d]`, plus `step[d]` times the index `from[d]`, if that is one.

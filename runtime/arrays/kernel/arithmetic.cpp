@@ -7,6 +7,25 @@ any_val operate(ir::op kind, const any_val& a, const any_val& b, location where)
     return {recorded_type(result), result};
 }
 
+any_val mapped_by(const mapping& f, ir::type_ref result, const std::vector<any_val>& in, location line) {
+    std::vector<ref> handles(in.size());
+    std::ranges::transform(in, handles.begin(), &any_val::handle);
+    const auto call = [&] { return any_val(result, f.call(f.object, handles.data())); };
+    switch (f.is) {
+        case mapping::form::operation:
+            if (in.size() == 1) return {result, record_unary(f.operation, in[0].as_operand())};
+            return operate(f.operation, in[0], in[1], line);
+        case mapping::form::conversion: return cast(in[0], result);
+        case mapping::form::member: return {result, handles[0].at(f.member)};
+        case mapping::form::choice: return either(val<bool>(handles[0]), in[1], in[2]);
+        case mapping::form::power:
+            return cond(
+                in[1] == 2, [&] { return in[0] * in[0]; }, call);
+        case mapping::form::recorded: return {result, f.recorded->replay(handles.data())};
+        default: return call();
+    }
+}
+
 any_val builtin_of(const builtin& entry, const any_val& a, const any_val& b) {
     const ir::type_ref type = a.type();
     return {type, record_builtin(entry, {type, type, type}, {a.as_operand(), b.as_operand()})};

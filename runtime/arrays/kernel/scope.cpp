@@ -125,21 +125,8 @@ any_val scope::apply(int index) {
     const term& t = code.terms[index];
     const mapping& f = code.functions[static_cast<std::size_t>(t.id)];
     std::vector<any_val> in;
-    std::vector<ref> handles;
-    for (const int each : t.inputs) handles.push_back(in.emplace_back(value(each)).handle());
-    const auto call = [&] { return any_val(t.type, f.call(f.object, handles.data())); };
-    switch (f.is) {
-        case mapping::form::operation:
-            if (in.size() == 1) return {t.type, record_unary(f.operation, in[0].as_operand())};
-            return operate(f.operation, in[0], in[1], code.lines[static_cast<std::size_t>(index)]);
-        case mapping::form::conversion: return cast(in[0], t.type);
-        case mapping::form::member: return {t.type, handles[0].at(f.member)};
-        case mapping::form::power:
-            return cond(
-                in[1] == 2, [&] { return in[0] * in[0]; }, call);
-        case mapping::form::recorded: return {t.type, f.recorded->replay(handles.data())};
-        default: return call();
-    }
+    for (const int each : t.inputs) in.push_back(value(each));
+    return mapped_by(f, t.type, in, code.lines[static_cast<std::size_t>(index)]);
 }
 
 // What a side shares with anything else comes first, or a chain of choices would double at each link. So do its loads,

@@ -29,7 +29,7 @@ std::shared_ptr<kernel_state> kernel_for(provider_state& owner, const plan& made
     const std::string structure = code.key(), functions = code.functions_key();
     std::shared_ptr<kernel_state> kernel = owner.algorithms.find(structure + functions);
     if (kernel) return kernel;
-    if (std::ranges::any_of(code.functions, [](const mapping& each) { return each.recorded != nullptr; }))
+    if (std::ranges::any_of(code.functions, [](const mapping& each) { return each.recorded && !each.is_derived; }))
         algorithms::count_build("elementwise", structure, functions, where);
     kernel = make_generated_kernel(owner, quotation_of(code, made.range.rank, where).kernel(), {}, false, where);
     owner.algorithms.insert(structure + functions, kernel);

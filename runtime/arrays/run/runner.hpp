@@ -43,6 +43,7 @@ private:
     void launch(const ready_plan& ready, const snapshot& graph, submission* commands);
 
     graph_guard guard_;
+    observing hidden_;
 };
 
 /// Runs the algorithm of a `delegated` node.

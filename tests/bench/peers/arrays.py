@@ -10,6 +10,7 @@ import os
 import statistics
 import sys
 import time
+import types
 
 SAMPLES = 64
 
@@ -87,6 +88,27 @@ def wave(xp, u, old):
     return 2 * u - old + 0.25 * (around - 4 * u)
 
 
+def with_gradients(xp, loss, *arguments):
+    which = tuple(range(len(arguments)))
+    gradients, value = xp.func.grad_and_value(loss, which)(*arguments)
+    return *gradients, value
+
+
+def network(xp, x, wanted, *weights):
+    def loss(w, b, v, c):
+        hidden = xp.tanh(x @ w / w.shape[0] - b)
+        return ((hidden @ v / v.shape[0] + c - wanted)**2).mean()
+    return with_gradients(xp, loss, *weights)
+
+
+def mixture(xp, x, *parameters):
+    def likelihood(means, log_scales, log_weights):
+        z = (x[:, None] - means) * xp.exp(-log_scales)
+        logs = log_weights - log_scales.sum(axis=1) - 0.5 * (z * z).sum(axis=2)
+        return xp.logsumexp(logs, 1).mean()
+    return with_gradients(xp, likelihood, *parameters)
+
+
 PROGRAMS = {
     'affine': lambda xp, x: 2 * x + 1,
     'standardise': lambda xp, x: (x - x.mean(axis=0)) / deviation(xp, x, 0),
@@ -104,7 +126,8 @@ PROGRAMS = {
     'mean_square': lambda xp, a, b: ((a - b)**2).mean(),
     **{each.__name__: each for each in (
         softmax, nearest, forces, arc_distance, heat_3d, layer_norm,
-        log_sum_exp, black_scholes, max_pool, covariance, wave)},
+        log_sum_exp, black_scholes, max_pool, covariance, wave, network,
+        mixture)},
 }
 
 
@@ -139,7 +162,12 @@ class JaxNames:
 
     def __init__(self, jax):
         self.__dict__.update(vars(jax.numpy), rsqrt=jax.lax.rsqrt,
-                             erf=jax.lax.erf, softmax=jax.nn.softmax)
+                             erf=jax.lax.erf, softmax=jax.nn.softmax,
+                             logsumexp=jax.nn.logsumexp)
+
+        def grad_and_value(f, which):
+            return lambda *xs: jax.value_and_grad(f, which)(*xs)[::-1]
+        self.func = types.SimpleNamespace(grad_and_value=grad_and_value)
 
 
 def on_gpu(program, shapes):
@@ -175,7 +203,7 @@ def main():
         shapes = [tuple(map(int, word.split(','))) for word in words]
         peers = (on_gpu if is_gpu else in_numpy)(PROGRAMS[name], shapes)
         peer, seconds, result = min(peers, key=lambda each: each[1])
-        flat = result.reshape(-1)
+        flat = (result[0] if isinstance(result, tuple) else result).reshape(-1)
         last = len(flat) - 1
         print(peer, seconds, *(float(flat[k * last // (SAMPLES - 1)])
                                for k in range(SAMPLES)), flush=True)

@@ -71,6 +71,7 @@ public:
     id call(builtin function, type_ref result, std::vector<id> arguments, bool effect = false);
     id intrinsic(const char* name, type_ref result, std::vector<id> arguments, bool effect = false);
     id named(const char* name, id value);
+    id mark(marking how, std::vector<id> operands, location where = {});
 
     id choose(id condition, block if_true, block if_false);
     /// `choose`, between two values that already exist.
@@ -107,6 +108,9 @@ private:
 
 /// Raises a `trace_error` unless `made` is well typed. Only a fault in Quoth can cause one.
 void verify(const tree& within, const node& made);
+
+/// Whether `result` is `a + b`, or a struct of the sums of their members.
+bool is_sum_of(const tree& within, id result, id a, id b);
 
 /// A node with the value of `made` that needs no computing, or `none`.
 id fold(builder& into, const node& made);

@@ -55,6 +55,7 @@ enum class op : std::uint8_t {
     compose,      ///< A vector or an aggregate from its parts; an overlay from the one `part`.
     swizzle,      ///< Some `lanes` of the operand.
     vouch,        ///< The operand, which the user says is the same throughout the group.
+    mark,         ///< The first operand. The others tell its derivative, by the `marking` in detail.
     sample,       ///< Of memory that is an image, at the operand, by the `sampling` in detail.
 
     // Values that may have effects: see `node::effect`.
@@ -124,6 +125,7 @@ constexpr op_family family_of(op kind) {
         case op::reinterpret:
         case op::swizzle:
         case op::vouch:
+        case op::mark:
         case op::sample: return op_family::unary;
         case op::add:
         case op::subtract:
@@ -213,6 +215,13 @@ enum class query : std::uint8_t {
 
 /// What is known of the step of a `count_loop`, as its detail.
 enum class stepping : std::uint8_t { unknown, ascending, cannot_overflow };
+
+/// Nothing passes from the first operand of a `mark` to a derivative.
+enum class marking : std::uint8_t {
+    slopes,          ///< Pairs follow: a value, and the slope by it. With none, it is a constant.
+    guarded_slopes,  ///< Likewise, and a slope of 0 cancels even an infinity or a NaN.
+    group_sum,       ///< It is the sum of the second operand over the group.
+};
 
 enum class array_query : std::uint8_t { size, extent, lbound, ubound };
 
