@@ -124,7 +124,7 @@ const benchmark waves("derivatives: wave equation", [] {
     const contender simulation{"the simulation", [&] { value = energy(start, speed, false).value(); }};
     const std::string title = fmt::format("1,000 steps of {0} x {0} waves, ", side);
     pond by_start, by_speed, again;
-    // The energy is quadratic in the start, and the differences of a float are good for three digits.
+    // The energy is quadratic in the start. By the speeds, a difference of floats is the check, which is rough.
     compare(title + "by the start", for_quoth([&] {
                 by_start = eval(get<1>(gradient([&](const pond& u) { return energy(u, speed, false); }, start)));
             }),
@@ -134,8 +134,9 @@ const benchmark waves("derivatives: wave equation", [] {
         return eval(
             get<2>(gradient([&](const pond& u, const pond& c) { return energy(u, c, in_checkpoints); }, start, speed)));
     };
+    const float nudge = 1.5e-6F * static_cast<float>(side);
     const float slope =
-        (energy(start, eval(speed + 0.002F), false) - energy(start, eval(speed - 0.002F), false)).value() / 0.004F;
+        (energy(start, eval(speed + nudge), false) - energy(start, eval(speed - nudge), false)).value() / (2 * nudge);
     compare(title + "by the speeds too", for_quoth([&] { by_speed = by_both(false); }), simulation,
             on_gpu() ? 5 : no_goal, [&] { return std::abs(sum(by_speed).value() / slope - 1) < 0.05F; });
     compare(title + "with checkpoints", for_quoth([&] { again = by_both(true); }), simulation, on_gpu() ? 6 : no_goal,
