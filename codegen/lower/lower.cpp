@@ -281,9 +281,25 @@ private:
         return out.add(std::move(call));
     }
 
+    /// As a loop over a group's subgroups often does, once the sizes of both are known.
+    [[nodiscard]] bool runs_once(const ir::node& loop, const ir::node& made) const {
+        if (loop.kind != op::count_loop || out.known(made.operands[0]) != 0 || out.known(made.operands[1]) != 1 ||
+            out.known(made.operands[2]) != 1)
+            return false;
+        bool jumps = false;
+        from.walk(loop.blocks[0],
+                  [&](id each) { jumps = jumps || from[each].kind == op::break_ || from[each].kind == op::continue_; });
+        return !jumps;
+    }
+
     id lower_loop(id old) {
         const ir::node& n = from[old];
         ir::node made = translated(old);
+        if (runs_once(n, made)) {
+            const id counter = from.counter_of(n);
+            for (const id each : n.blocks[0].nodes) remap(each, each == counter ? made.operands[0] : rewrite(each));
+            return ir::none;
+        }
         if (n.kind == op::count_loop) made.detail = ir::detail_of(stepping_of(from, n, form().wide));
         for (const ir::block& inner : n.blocks)
             made.blocks.push_back(out.nest([&] {

@@ -90,6 +90,7 @@ constexpr quirk_row quirk_rows[] = {
     {pocl, &driver_quirks::miscompiles_conditional_barriers},     // Even in kernels of five lines.
     {pocl, &driver_quirks::adds_barriers_beside_others},          // They are conditional ones.
     {pocl, &driver_quirks::finishes_builds_late},                 // That is when 3.1 crashes on recursion.
+    {pocl, &driver_quirks::races_in_its_cache},                   // As the ranks of an MPI program do; seen in 3.1.
     {pocl, &driver_quirks::converts_halves_slowly},               // Adding arrays of them takes nearly twice as long.
     {pocl, &driver_quirks::misreads_single_halves},               // It lists the format all the same.
     {pocl_on_cpu, &driver_quirks::keeps_math_scalar},             // `sin` then takes twenty times as long.

@@ -58,7 +58,7 @@ private:
 /// A block of scratch memory is kept for one of these. A spare one becomes a buffer of just its size.
 enum class scratch_use { plain, status, result, spare };
 
-/// Blocks beyond these many are freed, oldest first.
+/// Blocks beyond these many are freed, oldest first, unless they are large spares of one size.
 inline constexpr std::size_t most_scratch_blocks = 32;
 
 /// Device memory that an algorithm has used and may use again.
@@ -69,6 +69,8 @@ struct scratch_block {
     scratch_use use = scratch_use::plain;
     std::uint32_t generation = 0;  ///< The latest that it was lent with.
     cl::Event last_use;            ///< Null for the default queue, whose order protects it.
+
+    [[nodiscard]] bool is_spare_of(std::size_t size) const { return use == scratch_use::spare && bytes == size; }
 };
 
 struct queue_state {

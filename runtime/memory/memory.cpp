@@ -21,10 +21,15 @@ std::size_t bytes_for(std::size_t count, std::size_t element_size, const device&
     return count * element_size;
 }
 
+constexpr std::size_t large_spare = 64 << 10, most_blocks_with_twins = 2048;
+
 /// A GPU's driver takes longer to allocate and free than an element-wise kernel does to run. The caller has the lock.
 void keep_spare(provider_state& owner, cl::Buffer memory, std::size_t bytes) {
     std::vector<scratch_block>& pool = owner.scratch;
-    if (pool.size() >= most_scratch_blocks) pool.erase(pool.begin());
+    // Spares of one size were all in use at once, as the states of a gradient are, and so may be again.
+    const bool has_twin = std::ranges::any_of(pool, [&](const scratch_block& each) { return each.is_spare_of(bytes); });
+    if (pool.size() >= (has_twin && bytes >= large_spare ? most_blocks_with_twins : most_scratch_blocks))
+        pool.erase(pool.begin());
     pool.push_back({std::move(memory), bytes, owner.queue->number, scratch_use::spare});
     std::size_t kept = 0;
     for (std::size_t i = pool.size(); i-- > 0;) {
@@ -98,9 +103,8 @@ std::shared_ptr<allocation> recycled_memory(const std::shared_ptr<provider_state
     cl::Buffer native;
     {
         const std::lock_guard guard(owner->lock);
-        const auto spare = std::ranges::find_if(owner->scratch, [&](const scratch_block& each) {
-            return each.use == scratch_use::spare && each.bytes == bytes;
-        });
+        const auto spare =
+            std::ranges::find_if(owner->scratch, [&](const scratch_block& each) { return each.is_spare_of(bytes); });
         if (spare != owner->scratch.end()) {
             native = std::move(spare->memory);
             owner->scratch.erase(spare);

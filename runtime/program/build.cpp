@@ -167,9 +167,15 @@ void require_compiler(const device_state& device, const build_request& request, 
              where, "Choose another device with QUOTH_DEVICE, or install a newer driver, such as Rusticl or PoCL.");
 }
 
+/// Such a build's log has that one line, and no diagnostic.
+bool has_lost_a_race(const device_state& device, cl_int status, std::string_view log) {
+    return device.quirks.races_in_its_cache && status == CL_BUILD_PROGRAM_FAILURE &&
+           log.find("failed to build the program") != std::string_view::npos && log.find('\n') >= log.size() - 1;
+}
+
 /// Returns false, or raises a `build_error` if `must`, when the source does not compile.
 bool compile(provider_state& on, const build_request& request, const std::string& more_options, built_program& into,
-             bool must, location where) {
+             bool must, location where, int tries = 4) {
     require_compiler(on.device, request, where);
     const auto start = command_log::clock::now();
     const include_options folders(request.include_dirs, where);
@@ -187,6 +193,8 @@ bool compile(provider_state& on, const build_request& request, const std::string
     // A build that fails early has no log.
     if (std::size_t size = 0; status == CL_SUCCESS || ask_for_log(std::size_t{0}, nullptr, &size) == CL_SUCCESS)
         into.log = folders.with_real_names(text_of(ask_for_log, where));
+    if (tries > 1 && has_lost_a_race(on.device, status, into.log))
+        return compile(on, request, more_options, into, must, where, tries - 1);
     if (on.device.quirks.ignores_line_directives) into.log = with_own_lines(std::move(into.log), request);
     if (on.device.quirks.cannot_describe_empty_kernels && status == CL_BUILD_PROGRAM_FAILURE &&
         request.options.starts_with(describing) && into.log.find("Parsing error near '}'") != std::string::npos) {

@@ -2,6 +2,7 @@
 #include "shim.hpp"
 #include "workspace.hpp"
 
+#include "runtime/device/state.hpp"
 #include "runtime/program/envelope.hpp"
 
 #include <csignal>
@@ -122,6 +123,23 @@ TEST_CASE("eight processes fill one cache at once") {
     for (auto& each : all) CHECK(each.get().succeeded().starts_with("1 "));
     CHECK(f.files_in("cache").size() == 1);
     CHECK(f.load() == "1 cached");
+}
+
+TEST_CASE("a build that loses a race in PoCL's own cache is tried again, and one with an error is not") {
+    if (!default_device().state().quirks.races_in_its_cache) return;
+    const auto body = [] {
+        const provider p(default_device());
+        const auto builds_with = [&](const std::string& log, const std::string& source) {
+            shim::replace_logs(log + "Device cpu failed to build the program\n");
+            shim::fail("clBuildProgram", 0, CL_BUILD_PROGRAM_FAILURE);
+            return p.load_source(source);
+        };
+        ints answer(1);
+        builds_with("", "kernel void k(global int* a) { *a = 7; }").kernel<_1D, array<int>>("k").kernel(_1D(1), answer);
+        CHECK(answer[0] == 7);
+        CHECK_THROWS_AS(builds_with("error: no\n", "kernel void k(global int* a) { *a = 8; }"), build_error);
+    };
+    CHECK(workspace().child({"QUOTH_CACHE=off"}, body).succeeded().empty());
 }
 
 TEST_CASE("the cap removes what was used longest ago, and no file of anyone else") {

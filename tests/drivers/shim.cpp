@@ -32,7 +32,7 @@ struct records {
     kernel_limits kernel_limit;
     std::map<cl_program, int> limited_programs;
     std::size_t renamed_devices = 0;
-    std::string preamble;
+    std::string preamble, log;
     bool refuses_profiling = false, skips_launches = false;
 };
 
@@ -153,6 +153,8 @@ void limit_kernels(kernel_limits limit) {
 
 void precede_sources(const std::string& text) { kept().preamble = text; }
 
+void replace_logs(const std::string& text) { kept().log = text + '\0'; }
+
 void skip_launches() { kept().skips_launches = true; }
 
 void refuse_profiling() { kept().refuses_profiling = true; }
@@ -173,7 +175,7 @@ INTERCEPT(clCreateContext, 6) INTERCEPT(clGetCommandQueueInfo, 5)
 INTERCEPT(clFlush, 1) INTERCEPT(clFinish, 1)
 INTERCEPT(clCreateBuffer, 5) INTERCEPT(clCreateSubBuffer, 5) INTERCEPT(clGetMemObjectInfo, 5)
 INTERCEPT(clCreateProgramWithBinary, 7) INTERCEPT(clBuildProgram, 6)
-INTERCEPT(clGetProgramInfo, 5) INTERCEPT(clGetProgramBuildInfo, 6)
+INTERCEPT(clGetProgramInfo, 5)
 INTERCEPT(clCreateKernel, 3) INTERCEPT(clSetKernelArg, 4) INTERCEPT(clGetKernelInfo, 5)
 INTERCEPT(clGetKernelArgInfo, 6)
 INTERCEPT(clCreateUserEvent, 2) INTERCEPT(clSetUserEventStatus, 2) INTERCEPT(clWaitForEvents, 2)
@@ -243,6 +245,14 @@ extern "C" cl_int clGetDeviceInfo(cl_device_id id, cl_device_info query, size_t 
     if (found == kept.disguises.end())
         return shim::real<decltype(clGetDeviceInfo)>("clGetDeviceInfo")(id, query, room, answer, size);
     return shim::answer_with(found->second, room, answer, size);
+}
+
+extern "C" cl_int clGetProgramBuildInfo(cl_program program, cl_device_id id, cl_program_build_info query, size_t room,
+                                        void* answer, size_t* size) {
+    static auto* const function = shim::real<decltype(clGetProgramBuildInfo)>("clGetProgramBuildInfo");
+    if (query == CL_PROGRAM_BUILD_LOG && !shim::kept().log.empty())
+        return shim::answer_with(shim::kept().log, room, answer, size);
+    return shim::intercept("clGetProgramBuildInfo", function, program, id, query, room, answer, size);
 }
 
 extern "C" cl_int clGetPlatformInfo(cl_platform_id id, cl_platform_info query, size_t room, void* answer,

@@ -37,6 +37,8 @@ void limit_kernels(kernel_limits limit);
 
 /// Puts `text` before the source of each program.
 void precede_sources(const std::string& text);
+/// Gives every build that log.
+void replace_logs(const std::string& text);
 /// Has each launch do nothing.
 void skip_launches();
 

@@ -85,6 +85,7 @@ TEST_CASE("PoCL has its barriers lifted in every version, and more worked round 
     expected.miscompiles_conditional_barriers = true;
     expected.adds_barriers_beside_others = true;
     expected.finishes_builds_late = true;
+    expected.races_in_its_cache = true;
     expected.converts_halves_slowly = true;
     expected.misreads_single_halves = true;
     CHECK(quirks_of(pocl_on(device_type::gpu)) == expected);

@@ -91,15 +91,16 @@ way_fetch_content() {
     build_prints 14
 }
 
-# Each public header comes first once, and so stands alone; then all are used, as a user's own and not as system headers.
+# Each public header comes first once, itself or through one that starts with it, and so stands alone. Then all are used,
+# as a user's own and not as system headers.
 way_headers() {
-    local compiler standard folder mpi=() first=(arrays algorithm opencl mpi)
-    [[ $(cd "$source/include/quoth" && echo *.hpp) == "algorithm.hpp arrays.hpp mpi.hpp opencl.hpp quotation.hpp quoth.hpp" ]] ||
+    local compiler standard folder mpi=() first=(derivative algorithm opencl mpi)
+    [[ $(cd "$source/include/quoth" && echo *.hpp) == "algorithm.hpp arrays.hpp derivative.hpp mpi.hpp opencl.hpp quotation.hpp quoth.hpp" ]] ||
         fail "the list of public headers is out of date"
     for folder in $(pkg-config --cflags-only-I mpi-c); do mpi+=(-isystem "${folder#-I}"); done
     for compiler in g++ clang++-16; do
         for standard in c++20 c++2b; do
-            printf '#include <quoth/%s.hpp>\n' "${first[0]}" arrays opencl mpi | cat - consumer/main.cpp >all.cpp
+            printf '#include <quoth/%s.hpp>\n' "${first[0]}" derivative opencl mpi | cat - consumer/main.cpp >all.cpp
             # shellcheck disable=SC2086
             $compiler -std=$standard $warnings -fsyntax-only -I "$source/include" "${mpi[@]}" -DOMPI_SKIP_MPICXX all.cpp
             first=("${first[@]:1}")

@@ -63,7 +63,9 @@ library=$(grep -rn '' --include='*.[ch]pp' --exclude=driver_table.cpp include ds
 library=$(sed -E 's/\.platform [!=]= [a-z_]+\.platform//g' <<<"$library")
 without_comments=$(sed -E 's#(^| )//.*##' <<<"$library")
 without_texts=$(sed -E 's/"([^"\\]|\\.)*"/""/g' <<<"$without_comments")
-if grep -iE "^[^ ]* .*(\\b|_)($brands)(\\b|_)" <<<"$without_texts" ||
+# An extension's query has its vendor's suffix, and falls under the next rule.
+without_queries=$(sed -E 's/\bCL_DEVICE_[A-Z_]+//g' <<<"$without_texts")
+if grep -iE "^[^ ]* .*(\\b|_)($brands)(\\b|_)" <<<"$without_queries" ||
     grep -iE "($comparison) *\"[^\"]*\\b($brands)\\b" <<<"$without_comments" ||
     grep -E "^[^ ]* .*(\\.|->)(platform|vendor|driver) *($comparison)" <<<"$without_texts"; then
     echo "^ Only runtime/device/driver_table.cpp may know brands. Ask for a capability or a quirk." >&2

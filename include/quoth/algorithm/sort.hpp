@@ -1,7 +1,7 @@
 // Contract: stable, in place. Under `std::less` and `std::greater`, -0.0 equals 0.0 and NaNs go last. Any other
 // comparator must be a strict weak order.
 //
-// Method: numbers and enums under those two are sorted by radix, and all else by merging.
+// Method: numbers and enums under those two are sorted by radix, or counted if they are bytes; all else by merging.
 //
 // Scratch: a copy of the input, and at most 20% more.
 #pragma once

@@ -8,21 +8,27 @@ kernel void sum(global const int* in, global int* totals, int n)
     totals_2[item] = i < n ? in[i] : 0;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     const int t1 = item * 16;
-    const int t2 = min(t1 + 16, 256);
-    for (int k = t1 + 1; k < t2; ++k) totals_2[k] = totals_2[k - 1] + totals_2[k];
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    if (item == 0) {
-        for (int k = 1; k < 16; ++k) {
-            const int t3 = k * 16;
-            const int t4 = t3 + 15;
-            totals_2[t4] = totals_2[t3 - 1] + totals_2[t4];
+    const int t2 = min(256 - t1, 16);
+    if (t2 > 1) {
+        int v1 = totals_2[t1];
+        for (int k = 1; k < t2; ++k) {
+            v1 += totals_2[t1 + k];
+            totals_2[t1 + k] = v1;
         }
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    const int t5 = item % 16;
-    if (item >= 16 && t5 != 15) totals_2[item] = totals_2[item - t5 - 1] + totals_2[item];
+    if (item == 0) {
+        int v2 = totals_2[15];
+        for (int k = 1; k < 16; ++k) {
+            v2 += totals_2[k * 16 + 15];
+            totals_2[k * 16 + 15] = v2;
+        }
+    }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    const int t6 = totals_2[255];
+    const int t3 = item % 16;
+    if (item >= 16 && t3 != 15) totals_2[item] = totals_2[item - t3 - 1] + totals_2[item];
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    if (item == 0) totals[group] = t6;
+    const int t4 = totals_2[255];
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (item == 0) totals[group] = t4;
 }
