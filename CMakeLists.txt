@@ -42,7 +42,7 @@ target_compile_features(quoth PUBLIC cxx_std_20)
 target_include_directories(quoth PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(quoth PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(quoth PUBLIC Boost::headers OpenCL::OpenCL Threads::Threads PRIVATE fmt::fmt)
+target_link_libraries(quoth PUBLIC Boost::headers OpenCL::OpenCL Threads::Threads PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 # Older Boost derives from std::unary_function, which libc++ 16 has dropped.
 target_compile_definitions(quoth PRIVATE BOOST_NO_CXX98_FUNCTION_BASE=)
 set_target_properties(quoth PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION})

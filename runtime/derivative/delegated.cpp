@@ -12,7 +12,7 @@ using delegated_work = arrays::delegated::work;
 
 any_expression conjugate_transpose(const any_expression& x) {
     const std::size_t rank = x->shape.size();
-    const any_expression turned = arrays::with_axes_swapped(x, rank - 2, rank - 1, x->where);
+    any_expression turned = arrays::with_axes_swapped(x, rank - 2, rank - 1, x->where);
     if (x->type->is_scalar()) return turned;
     return from_leaves(x->type,
                        {leaf_of(turned, 0), combined(op::multiply, leaf_of(turned, 1), number_for(x->type, -1))});

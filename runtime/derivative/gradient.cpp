@@ -107,7 +107,7 @@ any_expression constant(const any_expression& x, location where) {
 any_expression with_rule(const any_expression& y, std::span<const any_expression> xs, own_rule rule, location where) {
     tape* onto = open_tape();
     if (onto == nullptr) return y;
-    const any_expression result = twin_of(y, where);
+    any_expression result = twin_of(y, where);
     std::vector<slot_ptr> inputs;
     for (const any_expression& each : xs) inputs.push_back(leaf_count(each->type) != 0 ? onto->slot_of(each) : nullptr);
     if (const auto blocked = std::ranges::find_if(inputs, [](const slot_ptr& each) { return each && each->blocked; });

@@ -55,6 +55,7 @@ public:
 private:
     std::shared_ptr<const recorded_function> trace(bool has_voids) {
         std::vector<parameter_type> parameters;
+        parameters.reserve(made.used.size());
         for (const std::size_t each : made.used) parameters.push_back(form_.arguments[each]);
         const ir::type_ref type = leaves_in(form_.arguments[form_.seeds + made.input].type)[made.leaf].type;
         const auto body = [&](const ref* given) {
@@ -167,6 +168,7 @@ slot_ptr record_mapping(tape& onto, const arrays::node& added) {
         }
         for (const pullback& each : found->all) {
             std::vector<any_expression> arguments;
+            arguments.reserve(each.used.size());
             for (const std::size_t used : each.used) arguments.push_back(kept[used]);
             slot& input = *inputs[each.input];
             const auto& f = each.functions.at(has == voids::none ? 0 : 1);

@@ -9,7 +9,7 @@ namespace {
 /// A blocked real blocks the reals that come of it. A blocked integer has the bits of one, and blocks integers too.
 slot_ptr blocked_input_of(const tape& onto, const arrays::node& added) {
     for (const any_expression& each : added.inputs) {
-        const slot_ptr input = onto.slot_of(each);
+        slot_ptr input = onto.slot_of(each);
         const bool is_index = std::holds_alternative<arrays::taking>(added.is) && &each != added.inputs.data();
         if (!input || !input->blocked || is_index || added.type->is_boolean()) continue;
         if (leaf_count(added.type) != 0 || leaf_count(each->type) == 0) return input;

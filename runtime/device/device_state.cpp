@@ -1,6 +1,7 @@
 // Asks a driver about one of its devices.
 #include "runtime/device/driver.hpp"
 #include "runtime/device/driver_table.hpp"
+#include "runtime/device/epilogues.hpp"
 #include "runtime/device/subgroup_check.hpp"
 
 #include <fmt/format.h>
@@ -99,6 +100,7 @@ device_state::device_state(cl_device_id handle) : id(handle), described(*this) {
 
     const driver_identity who = identity_of(described, native);
     quirks = quirks_of(who);
+    if (quirks.miscompiles_vector_epilogues) turn_off_vector_epilogues(platform());
     asked_width = detail::asked_width(trimmed(environment("QUOTH_SUBGROUP")));
     take(without(capabilities_of(who), environment("QUOTH_WITHOUT") + (asked_width == 1 ? ",subgroups" : "")));
     if (has_extension(described, "cl_nv_create_buffer"))

@@ -24,6 +24,8 @@ constexpr driver_range rusticl{.platform = "rusticl"};
 constexpr driver_range llvmpipe{.platform = rusticl.platform, .type = device_type::cpu};
 constexpr driver_range pocl{.platform = "Portable Computing Language"};
 constexpr driver_range pocl_on_cpu{.platform = pocl.platform, .type = device_type::cpu};
+constexpr driver_range pocl_on_cpu_before_7{
+    .platform = pocl.platform, .type = device_type::cpu, .driver_before = {7, 0}};
 constexpr driver_range pocl_from_7{.platform = pocl.platform, .driver_from = {7, 0}};
 constexpr driver_range oclgrind{.platform = "Oclgrind"};
 constexpr driver_range any_cpu{.type = device_type::cpu};
@@ -97,6 +99,9 @@ constexpr quirk_row quirk_rows[] = {
     {pocl_from_7, &driver_quirks::hides_image_functions},         // `read_imagef` is undeclared.
     {pocl_from_7, &driver_quirks::adds_barriers_anywhere},        // Nested loops hang, or give wrong results.
     {pocl_from_7, &driver_quirks::repeats_loads_after_barriers},  // 3.1, 5.0 and 6.0 keep the value.
+
+    // Seen in PoCL 3.1 with LLVM 15.
+    {pocl_on_cpu_before_7, &driver_quirks::miscompiles_vector_epilogues},
 
     // Seen in Mesa 22.3.
     {rusticl, &driver_quirks::saturates_nan},                      // `convert_int_sat(NAN)` is not 0.

@@ -269,6 +269,8 @@ std::string standard_options(const device_state& device, bool fast_math, const s
     std::string options(describing);
     if (flags.find("-cl-std=") == std::string::npos) options += our_language;
     if (device.quirks.hides_image_functions && device.described.has_images) options += " -D__opencl_c_images=1";
+    // The caches, the driver's too, may hold programs that were built with them.
+    if (device.quirks.miscompiles_vector_epilogues) options += " -DQUOTH_WITHOUT_EPILOGUES";
     if (fast_math)
         options += " -cl-fast-relaxed-math";
     else if (device.rounds_division)

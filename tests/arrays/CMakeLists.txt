@@ -10,7 +10,7 @@ target_compile_options(array_interpreter PRIVATE -O0)
 quoth_warnings(array_interpreter)
 if(QUOTH_HAS_NUMPY)
     add_test(NAME arrays.property COMMAND ${QUOTH_NUMPY_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/property/compare.py
-        $<TARGET_FILE:array_interpreter> --count 30 --also 506072 508018)
+        $<TARGET_FILE:array_interpreter> --count 30 --also 506072 508018 3001968 4001682)
     set_tests_properties(arrays.property PROPERTIES ENVIRONMENT "${QUOTH_TEST_ENVIRONMENT}" TIMEOUT 900)
 else()
     quoth_left_out(arrays.property "NumPy")

@@ -133,6 +133,9 @@ const bench::benchmark compile_times("compile time", [] {
     compare_compiles("compiling the matrix addition", "add_quoth", "plain CLHPP", "add_clhpp", 1.5);
     compare_compiles("compiling reduce and sort", "sort_quoth", "Boost.Compute", "sort_compute", 0.5);
     compare_compiles("compiling seven algorithms", "seven_algorithms", "the same without them", "no_algorithms", 2);
+});
+
+const bench::benchmark expression_compile_time("compile time: array expressions", [] {
     compare_compiles("compiling twenty array expressions", "twenty_expressions", "the same without them",
                      "no_expressions", 2);
 });

@@ -214,3 +214,17 @@ TEST_CASE("only the negations that an extreme may take are spelled anew in assem
           "\tnot.b32 %r1, %r9; add.s32 %r1, %r1, 1;\n" + apart + rest);
     CHECK(!detail::with_safe_negations(apart + rest));
 }
+
+TEST_CASE("the last rounds of a vectorised loop over bytes have the right counter") {
+    using bytes = std::vector<std::uint8_t>;
+    const auto copy = default_provider().compile(
+        quote([](_1D, array<const std::uint8_t> from, val<int> last, val<int> n, array<std::uint8_t> to) {
+            for (auto i : loop(n)) to[i] = from[min(max(i, 0), last)];
+        }));
+    for (const int n : {60, 300, 380, 1000}) {
+        bytes from(static_cast<std::size_t>(n)), to(from.size());
+        for (std::size_t i = 0; i < from.size(); ++i) from[i] = static_cast<std::uint8_t>(i % 251);
+        copy.kernel(_1D(1), from, n - 1, n, to);
+        CHECK_MESSAGE(to == from, n);
+    }
+}

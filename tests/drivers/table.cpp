@@ -90,11 +90,13 @@ TEST_CASE("PoCL has its barriers lifted in every version, and more worked round 
     expected.misreads_single_halves = true;
     CHECK(quirks_of(pocl_on(device_type::gpu)) == expected);
     expected.keeps_math_scalar = true;
+    expected.miscompiles_vector_epilogues = true;
     driver_identity who = pocl_on(device_type::cpu);
     CHECK(quirks_of(who) == expected);
     who.driver = {6, 0};
     CHECK(quirks_of(who) == expected);
     who.driver = {7, 1};
+    expected.miscompiles_vector_epilogues = false;
     expected.adds_barriers_anywhere = true;
     expected.repeats_loads_after_barriers = true;
     expected.hides_image_functions = true;

@@ -97,10 +97,13 @@ bool runner::run(std::span<const any_expression> roots, const any_strided* targe
         if (!step.program) {
             std::vector<any_expression> named;
             for (const int each : step.chunk != 0 ? step.split : step.first) named.push_back(*graph[each].handle);
-            if (step.chunk == 0)
-                compute(std::move(named));
-            else
+            const auto is_named = [&](const any_expression& root) { return std::ranges::count(named, root) != 0; };
+            if (step.chunk != 0)
                 for (const any_expression& each : named) split_reduction(each, step.chunk);
+            else if (target == nullptr && std::ranges::all_of(roots, is_named))
+                compute({roots[0]});  // Together they would get this same plan again.
+            else
+                compute(std::move(named));
             continue;
         }
         if (!ready(graph, step)) return false;
