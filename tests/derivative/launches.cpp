@@ -173,9 +173,9 @@ TEST_CASE("launches that have no derivative are refused by name") {
     check_refused([&](matrix x) { return loaded(_1D(12), x.reshape(12)), sum(x); }, {"loaded kernel \"square\""});
     const auto square = custom_gradient(
         [&](auto v) {
-            const buffer copy = v;
-            loaded(_1D(12), copy);
-            return copy;
+            buffer twin = v;
+            loaded(_1D(12), twin);
+            return twin;
         },
         [](auto dy, auto, auto v) { return 2 * v * dy; });
     check_gradient([&](matrix x) { return weighed(square(x.reshape(12))); });
