@@ -2,6 +2,8 @@
 // one word and a ballot.
 #include "codegen/targets/lane_calls.hpp"
 
+#include "codegen/targets/matches.hpp"
+
 #include <fmt/format.h>
 
 namespace quoth::detail::codegen {
@@ -59,12 +61,7 @@ private:
 
     id match(id x) {
         const ir::type_ref type = out_.type_of(x);
-        if (!type->is_scalar()) {
-            id same = match(out_.member(x, 0));
-            for (std::size_t i = 1; i < type->count; ++i)
-                same = out_.binary(op::bit_and, same, match(out_.member(x, i)));
-            return same;
-        }
+        if (!type->is_scalar()) return match_by_parts(out_, x, [&](id part) { return match(part); });
         ballot();
         const char* name = define("match_bits", R"({mask} match_bits(ulong x, int bits)
 {{

@@ -1,6 +1,8 @@
 // Subgroups as warps of 32 lanes. Of these instructions, only `match` is missing before Volta.
 #include "codegen/targets/ptx.hpp"
 
+#include "codegen/targets/matches.hpp"
+
 #include <fmt/format.h>
 
 namespace quoth::detail::codegen::ptx {
@@ -39,12 +41,7 @@ public:
 
     id match(id x) {
         const ir::type_ref type = out_.type_of(x);
-        if (!type->is_scalar()) {
-            id same = match(out_.member(x, 0));
-            for (std::size_t i = 1; i < type->count; ++i)
-                same = out_.binary(op::bit_and, same, match(out_.member(x, i)));
-            return same;
-        }
+        if (!type->is_scalar()) return match_by_parts(out_, x, [&](id part) { return match(part); });
         if (type->size == 1) return match_byte(out_.convert(x, ir::uint_type()));
         const ir::type_ref bits = ir::integer_type(type->size == 8 ? 8 : 4, false);
         const id word = type->is_floating() ? out_.reinterpret(x, bits) : out_.convert(x, bits);

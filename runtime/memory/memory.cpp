@@ -21,15 +21,18 @@ std::size_t bytes_for(std::size_t count, std::size_t element_size, const device&
     return count * element_size;
 }
 
-constexpr std::size_t large_spare = 64 << 10, most_blocks_with_twins = 2048;
+/// Large spares of one size were all in use at once, as the states of a gradient are, and so may be again.
+bool has_room_for_spare(const std::vector<scratch_block>& pool, std::size_t bytes) {
+    constexpr std::size_t large = 64 << 10, most_with_twins = 2048;
+    if (pool.size() < most_scratch_blocks) return true;
+    return bytes >= large && pool.size() < most_with_twins &&
+           std::ranges::any_of(pool, [&](const scratch_block& each) { return each.is_spare_of(bytes); });
+}
 
 /// A GPU's driver takes longer to allocate and free than an element-wise kernel does to run. The caller has the lock.
 void keep_spare(provider_state& owner, cl::Buffer memory, std::size_t bytes) {
     std::vector<scratch_block>& pool = owner.scratch;
-    // Spares of one size were all in use at once, as the states of a gradient are, and so may be again.
-    const bool has_twin = std::ranges::any_of(pool, [&](const scratch_block& each) { return each.is_spare_of(bytes); });
-    if (pool.size() >= (has_twin && bytes >= large_spare ? most_blocks_with_twins : most_scratch_blocks))
-        pool.erase(pool.begin());
+    if (!has_room_for_spare(pool, bytes)) pool.erase(pool.begin());
     pool.push_back({std::move(memory), bytes, owner.queue->number, scratch_use::spare});
     std::size_t kept = 0;
     for (std::size_t i = pool.size(); i-- > 0;) {

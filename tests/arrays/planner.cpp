@@ -71,6 +71,17 @@ TEST_CASE("an expression of more arrays than a kernel can take is cut") {
     CHECK(add_all(0, 256).to_host() == ints(3, 256 * 255 / 2));
 }
 
+TEST_CASE("many large results of one size are all kept for the next round") {
+    const provider p(default_device());
+    constexpr std::size_t results = 50, n = 1 << 14;
+    for (int round = 0; round < 2; ++round) {
+        std::vector<buffer<int>> all(results);
+        for (buffer<int>& each : all) each = iota<int>(p, n) + round;
+        all.clear();
+        CHECK(p.memory_report().scratch_bytes == results * n * sizeof(int));
+    }
+}
+
 TEST_SUITE_BEGIN("races");
 
 TEST_CASE("rows are kept between reductions that are broadcast back") {
