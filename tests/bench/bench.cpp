@@ -31,6 +31,19 @@ void print_row(const std::string& cells, bool correct) {
     std::fflush(stdout);
 }
 
+/// With QUOTH_PROFILE, says which kernels and copies the time goes to.
+void print_profile(const contender& side) {
+    if (std::getenv("QUOTH_PROFILE") == nullptr) return;
+    if (side.restore) side.restore();
+    const quoth::profiler watcher(shared_provider());
+    side.run();
+    std::string parts;
+    for (const quoth::profile_row& each : watcher.report())
+        parts += fmt::format(" {} x {}, {};", each.count, each.name,
+                             duration(std::chrono::duration<double>(each.total).count()));
+    if (!parts.empty()) fmt::print("{}:{}\n", side.name, parts);
+}
+
 }  // namespace
 
 const quoth::provider& shared_provider() {
@@ -69,6 +82,7 @@ std::vector<double> time_in_turns(const std::vector<contender>& contenders, bool
             if (runs[side] == 0) samples[side].push_back(first);
             for (int run = 0; run < runs[side]; ++run) samples[side].push_back(seconds_of(contenders[side]));
         }
+    std::ranges::for_each(contenders, print_profile);
     std::vector<double> medians;
     for (std::vector<double>& each : samples) {
         std::ranges::sort(each);

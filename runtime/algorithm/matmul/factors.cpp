@@ -47,9 +47,18 @@ factor factor_of(const any_view& view, bool is_left) {
 
 any_val factor_reader::at(const position& batch, const position& outer, const position& inner) const {
     const position &row = inner_is_last ? outer : inner, &col = inner_is_last ? inner : outer;
-    const position within = row * (inner_is_last ? inner_size : outer_size) + col;
-    if (!is_batched_) return elements_.at({within, {row, col}});
-    return elements_.at({batch * (outer_size * inner_size) + within, {batch, row, col}});
+    const position place = flat(batch, outer, inner);
+    return is_batched_ ? elements_.at({place, {batch, row, col}}) : elements_.at({place, {row, col}});
+}
+
+position factor_reader::flat(const position& batch, const position& outer, const position& inner) const {
+    const position within = inner_is_last ? outer * inner_size + inner : inner * outer_size + outer;
+    return is_batched_ ? batch * (outer_size * inner_size) + within : within;
+}
+
+std::optional<typed_buffer> factor::stored_in_runs(std::size_t run) const {
+    const std::optional<typed_buffer> stored = elements.source().stored();
+    return stored && cols() % run == 0 && stored->elements.offset % run == 0 ? stored : std::nullopt;
 }
 
 factor factor::as(ir::type_ref type) const {

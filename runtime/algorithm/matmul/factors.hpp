@@ -24,6 +24,8 @@ public:
 
     [[nodiscard]] ir::type_ref type() const { return elements_.type(); }
     [[nodiscard]] any_val at(const position& batch, const position& outer, const position& inner) const;
+    /// Where that element lies, counted through all of them.
+    [[nodiscard]] position flat(const position& batch, const position& outer, const position& inner) const;
 
     bool inner_is_last;
     position outer_size, inner_size;
@@ -43,6 +45,8 @@ struct factor {
     [[nodiscard]] std::size_t rows() const { return inner_is_last ? outer_size : inner_size; }
     [[nodiscard]] std::size_t cols() const { return inner_is_last ? inner_size : outer_size; }
     [[nodiscard]] factor as(ir::type_ref type) const;
+    /// Its own memory, if its rows are whole, aligned runs of that many elements.
+    [[nodiscard]] std::optional<typed_buffer> stored_in_runs(std::size_t run) const;
     [[nodiscard]] given_t<factor_reader> given() const;
 };
 

@@ -244,12 +244,6 @@ void pad_rows(const _2D& r, const reader& in, const position& cols, const array<
     out[r] = cond(col < cols, element, 0.0F);
 }
 
-/// The factor's own memory, if its rows are whole, aligned quads.
-std::optional<typed_buffer> stored_in_quads(const factor& in) {
-    const std::optional<typed_buffer> stored = in.elements.source().stored();
-    return stored && in.cols() % quad == 0 && stored->elements.offset % quad == 0 ? stored : std::nullopt;
-}
-
 stretches subgroup_stretches(const job& work, const product_sizes& sizes) {
     return stretches_for(work.device(), sizes, {tile_side, tile_side, tile_slab, 2, 122}, sizeof(float));
 }
@@ -262,7 +256,7 @@ given_t<padded_factor> in_quads(job& work, const factor& in) {
                                       static_cast<int>(in.inner_size),
                                       wide(in.batches > 1 ? in.rows() * padded / quad : 0)};
     };
-    if (const std::optional<typed_buffer> stored = stored_in_quads(in))
+    if (const std::optional<typed_buffer> stored = in.stored_in_runs(quad))
         return as_factor(buffer<const float>(stored->elements));
     const buffer<float> copy = work.scratch<float>(rows * padded);
     work.launch({"pad_rows", _2D(rows, padded)}, pad_rows, walked_view(in.elements, {rows, cols}), wide(cols),
@@ -285,7 +279,7 @@ bool pays_to_multiply_by_subgroups(const job& work, const product& of) {
     if (!on.has_tensor_cores) return on.subgroup_size <= 32 && std::min(sizes.m, sizes.n) > quarter_side;
     double cycles = subgroup_stretches(work, sizes).cycles;
     for (const factor& each : {of.a, of.b})
-        cycles += (stored_in_quads(each) ? 1 : 3) * cycles_to_move(on, sizeof(float) * each.elements.size());
+        cycles += (each.stored_in_runs(quad) ? 1 : 3) * cycles_to_move(on, sizeof(float) * each.elements.size());
     return cycles < cycles_by_tiles(work, sizes, type_of<float>());
 }
 

@@ -66,39 +66,54 @@ tile_choice choose_tile(const job& work, ir::type_ref element, const product_siz
     return best.value();
 }
 
+/// A factor's own memory, if its rows are whole, aligned runs.
+using stored_runs = std::optional<any_const_array>;
+
 /// One factor's way through local memory, which has two halves that take turns.
 class slab_stage {
 public:
-    slab_stage(const factor_reader& from, const product_tile& cut, const block_line& side, const val<int>& item,
-               const position& batch, const position& first)
+    slab_stage(const factor_reader& from, const stored_runs& stored, const product_tile& cut, const block_line& side,
+               const val<int>& item, const position& batch, const position& first)
         : from_(from),
+          stored_(stored),
           side_(side),
           slab_(cut.slab),
           group_(cut.group()),
-          loads_((side.width() * slab_ + group_ - 1) / group_),
+          at_once_(stored ? side.run : 1),
+          loads_((side.width() * slab_ / at_once_ + group_ - 1) / group_),
           item_(item),
           batch_(batch),
           first_(first),
-          next_(from.type(), loads_),
-          runs_(side.run > 1 ? ir::vector_type(from.type(), static_cast<std::size_t>(side.run)) : from.type(),
-                2 * slab_ * side.pitch() / side.run) {}
+          next_(run_of(at_once_), loads_),
+          runs_(run_of(side.run), 2 * slab_ * side.pitch() / side.run) {}
 
     /// Rows and columns past the end repeat the last. The inner dimension goes on with zeros after `end`, if one is
     /// given.
     void fetch(const position& inner, const position* end) const {
         for_each_load([&](int k, const val<int>& outer, const val<int>& within) {
-            const auto element = [&] {
-                return from_.at(batch_, min(first_ + outer, from_.outer_size - 1), inner + within);
+            const auto load = [&]() -> any_val {
+                const position line = min(first_ + outer, from_.outer_size - (from_.inner_is_last ? 1 : at_once_));
+                if (!stored_) return from_.at(batch_, line, inner + within);
+                return any_array(stored_->type(), stored_->handle())
+                    .as(next_.type())[whole_runs(from_.flat(batch_, line, inner + within))];
             };
-            next_[k] = end == nullptr ? element()
-                                      : cond(inner + within < *end, element, [&] { return zero_of(from_.type()); });
+            next_[k] =
+                end == nullptr ? load() : cond(inner + within < *end, load, [&] { return zero_of(next_.type()); });
         });
     }
 
     void share(const val<int>& half) const {
         const any_array elements = side_.run > 1 ? runs_.as(from_.type()) : any_array(runs_);
         for_each_load([&](int k, const val<int>& outer, const val<int>& within) {
-            elements[(half * slab_ + within) * side_.pitch() + outer] = next_[k];
+            const val<int> place = (half * slab_ + within) * side_.pitch() + outer;
+            const any_val loaded = next_[k];
+            if (at_once_ == 1)
+                elements[place] = loaded;
+            else if (!from_.inner_is_last)
+                runs_[whole_runs(place)] = loaded;
+            else
+                for (int i = 0; i < at_once_; ++i)
+                    elements[place + i * side_.pitch()] = loaded.part(static_cast<std::size_t>(i));
         });
     }
 
@@ -113,14 +128,23 @@ public:
     }
 
 private:
+    [[nodiscard]] ir::type_ref run_of(int count) const {
+        return count > 1 ? ir::vector_type(from_.type(), static_cast<std::size_t>(count)) : from_.type();
+    }
+
+    template <class Index>
+    [[nodiscard]] Index whole_runs(const Index& elements) const {
+        return elements >> std::countr_zero(static_cast<unsigned>(at_once_));
+    }
+
     /// Neighbouring items take elements that are neighbours in memory.
     void for_each_load(callback<void(int k, const val<int>& outer, const val<int>& within)> visit) const {
         const auto along = static_cast<unsigned>(from_.inner_is_last ? slab_ : side_.width());
         for (int k = 0; k < loads_; ++k) {
-            const val<int> i = k * group_ + item_, far = i >> std::countr_zero(along),
+            const val<int> i = (k * group_ + item_) * at_once_, far = i >> std::countr_zero(along),
                            near = i & static_cast<int>(along - 1);
             const auto take = [&] { from_.inner_is_last ? visit(k, far, near) : visit(k, near, far); };
-            if (side_.width() * slab_ < group_)
+            if (side_.width() * slab_ < group_ * at_once_)
                 if_(i < side_.width() * slab_, take);
             else
                 take();
@@ -128,18 +152,26 @@ private:
     }
 
     const factor_reader& from_;
+    const stored_runs& stored_;
     block_line side_;
-    int slab_, group_, loads_;
+    int slab_, group_, at_once_, loads_;
     val<int> item_;
     position batch_, first_;
     any_private_array next_;
     any_local_array runs_;
 };
 
+/// An item's row and column among the items. Each 32 take a patch of 4 by 8, for which they read the least of a slab.
+std::pair<val<int>, val<int>> place_in_tile(const val<int>& item, const product_tile& cut) {
+    if (cut.across.items <= 8) return {item / cut.across.items, item % cut.across.items};
+    const int patches = cut.across.items / 8;
+    return {item / 32 / patches * 4 + item / 8 % 4, item / 32 % patches * 8 + item % 8};
+}
+
 /// The range is (stretches times batches, tiles down, tiles across).
 void multiply_tiles(const _3D& r, product_tile cut, bool stores_runs, const std::optional<operation>& multiply_add,
-                    const factor_reader& a, const factor_reader& b, const position& batches, const position& length,
-                    const any_array& c) {
+                    const factor_reader& a, const stored_runs& runs_of_a, const factor_reader& b,
+                    const stored_runs& runs_of_b, const position& batches, const position& length, const any_array& c) {
     r.require_local_size(1, 1, cut.group());
     const position plane = r.group_id<std::int64_t>(0), stretch = quotient(plane, batches, true),
                    batch = plane - stretch * batches;
@@ -147,8 +179,11 @@ void multiply_tiles(const _3D& r, product_tile cut, bool stores_runs, const std:
                    left = r.group_id<std::int64_t>(2) * cut.across.width();
     const position first = stretch * length, end = min(first + length, a.inner_size), m = a.outer_size,
                    n = b.outer_size;
-    const val<int> item = r.local_id(2) & (cut.group() - 1), y = item / cut.across.items, x = item % cut.across.items;
-    const slab_stage of_a(a, cut, cut.down, item, batch, top), of_b(b, cut, cut.across, item, batch, left);
+    const val<int> item = r.local_id(2) & (cut.group() - 1);
+    const std::pair<val<int>, val<int>> own = place_in_tile(item, cut);
+    const val<int>&y = own.first, &x = own.second;
+    const slab_stage of_a(a, runs_of_a, cut, cut.down, item, batch, top),
+        of_b(b, runs_of_b, cut, cut.across, item, batch, left);
     const any_private_array sums(c.type(), cut.down.each, cut.across.each);
     const auto fetch = [&](const position& inner, const position* limit) {
         of_a.fetch(inner, limit);
@@ -200,10 +235,13 @@ void matmul_by_tiles(job& work, const product& of, const typed_buffer& c,
     with_stretches(work, c, c.type, inner, [&](const typed_buffer& out) {
         const auto run = static_cast<std::size_t>(cut.across.run);
         const _3D items(inner.count * sizes.batches, down, across * static_cast<std::size_t>(cut.group()));
+        const auto in_runs = [&](const factor& each) {
+            return run > 1 && cut.slab >= cut.across.run ? each.stored_in_runs(run) : std::nullopt;
+        };
         const int registers = c.type->size == 4 ? 128 : 0;
         work.launch({"matmul", items, registers}, multiply_tiles, cut,
-                    sizes.n % run == 0 && out.elements.offset % run == 0, multiply_add, of.a.given(), of.b.given(),
-                    wide(sizes.batches), wide(inner.length), out);
+                    sizes.n % run == 0 && out.elements.offset % run == 0, multiply_add, of.a.given(), in_runs(of.a),
+                    of.b.given(), in_runs(of.b), wide(sizes.batches), wide(inner.length), out);
     });
 }
 
