@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(quoth VERSION 0.1.0 DESCRIPTION "C++ lambdas as OpenCL kernels" LANGUAGES CXX)
+project(quoth VERSION 0.2.0 DESCRIPTION "C++ lambdas as OpenCL kernels" LANGUAGES CXX)
 
 option(QUOTH_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(QUOTH_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})

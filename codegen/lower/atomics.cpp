@@ -15,6 +15,7 @@ using ir::id;
 const char* native_verb(atomic_op what) {
     switch (what) {
         case atomic_op::add:
+        case atomic_op::contribute:
         case atomic_op::load: return "add";
         case atomic_op::sub: return "sub";
         case atomic_op::min: return "min";
@@ -37,7 +38,8 @@ std::string native(atomic_op what, std::size_t bytes) {
 /// The new value of a float, from `old` and `x`. Null for an operation that only moves bits.
 const char* float_formula(atomic_op what) {
     switch (what) {
-        case atomic_op::add: return "old + x";
+        case atomic_op::add:
+        case atomic_op::contribute: return "old + x";
         case atomic_op::sub: return "old - x";
         case atomic_op::min: return "x < old ? x : old";
         case atomic_op::max: return "old < x ? x : old";
@@ -87,12 +89,15 @@ const char* portable_function(const primitive_context& context, const access& a,
     const std::string own = native(a.what, a.type->size);
     if (!a.type->is_floating()) return ir::permanent(own);
     // A load adds no bits, which is not the same as adding a float.
-    const std::string verb = a.what == atomic_op::load ? "atomic_read" : native(a.what, 4);
+    const bool contributes = a.what == atomic_op::contribute;
+    const std::string verb = a.what == atomic_op::load ? "atomic_read" : contributes ? "add_to" : native(a.what, 4);
     const std::string name = fmt::format("{}_{}_{}", verb, a.space, a.type->name);
     if (float_formula(a.what) == nullptr) return context.helpers.use(name, float_as_bits(a, name));
-    const bool adds = a.what == atomic_op::add || a.what == atomic_op::sub;
+    const bool adds = a.what == atomic_op::add || a.what == atomic_op::sub || contributes;
     const bool in_hardware = adds && global && context.dialect.real_addition != nullptr;
-    const std::string shortcut = in_hardware ? context.dialect.real_addition(a.type, a.what == atomic_op::sub) : "";
+    const std::string shortcut = in_hardware   ? context.dialect.real_addition(a.type, a.what)
+                                 : contributes ? "    if (x == 0) return x;\n"
+                                               : "";
     return context.helpers.use(name, float_update(a, name, shortcut));
 }
 

@@ -11,6 +11,23 @@ using ir::op;
 /// In nodes. A CPU keeps more loads in flight if a short body is unrolled, but a long one runs out of registers.
 constexpr std::size_t longest_short_body = 80;
 
+bool is_loaded(const ir::tree& within, id value, int depth = 4) {
+    const ir::node& n = within[value];
+    return n.kind == op::load ||
+           (depth > 0 && std::ranges::any_of(n.operands, [&](id each) { return is_loaded(within, each, depth - 1); }));
+}
+
+/// Whether it stores at an index that it has read, which vectors do a lane at a time, and calls nothing to repay that.
+bool only_scatters(const ir::tree& within, const ir::block& body) {
+    bool scatters = false, calls = false;
+    within.walk(body, [&](id each) {
+        const ir::node& n = within[each];
+        scatters = scatters || (n.kind == op::store && is_loaded(within, n.operands[0]));
+        calls = calls || ir::is_call(n.kind);
+    });
+    return scatters && !calls;
+}
+
 class frame {
 public:
     frame(ir::builder& out, function_inputs& inputs, packed_elements& packed, const variant& form,
@@ -135,9 +152,12 @@ private:
         // Structs of an odd size take registers of their own to be shuffled into vectors.
         const bool is_short = !inputs_.has_odd_elements() && form_.widening == widening::blocked &&
                               out_.built.nodes.size() - nodes_before <= longest_short_body;
+        const std::uint64_t unrolling = !is_short                         ? ir::unroll_by_driver
+                                        : only_scatters(out_.built, each) ? ir::unroll_scalars
+                                                                          : ir::unroll_vectors;
         out_.add({.kind = op::count_loop,
                   .detail = ir::detail_of(ir::stepping::cannot_overflow),
-                  .attribute = ir::attribute::unrolling(is_short ? ir::unroll_vectors : ir::unroll_by_driver),
+                  .attribute = ir::attribute::unrolling(unrolling),
                   .operands = {from, last, stride},
                   .blocks = {std::move(each)}});
     }

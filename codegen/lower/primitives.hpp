@@ -27,7 +27,7 @@ struct spellings {
     /// An atomic load or store of global memory, with its acquire or release.
     spelling global_load_or_store = nullptr;
     /// Statements that add `x` to the global real at `p`, or subtract it, and return the old value, if they can.
-    std::string (*real_addition)(ir::type_ref type, bool subtracts) = nullptr;
+    std::string (*real_addition)(ir::type_ref type, ir::atomic_op what) = nullptr;
     /// Any operation between lanes but the matrix product. Needed where a subgroup has several.
     spelling subgroup_operation = nullptr;
     /// What a kernel that has such operations must say of itself, if anything.

@@ -292,6 +292,8 @@ private:
         const std::string k = give_name(counter, names_.claim(wanted));
         if (n.unrolling() == ir::unroll_vectors)
             line("#pragma clang loop interleave_count(4)");
+        else if (n.unrolling() == ir::unroll_scalars)
+            line("#pragma clang loop vectorize(disable) unroll_count(4)");
         else if (n.unrolling() == ir::unroll_fully)
             line("#pragma unroll");
         else if (n.unrolling() != ir::unroll_by_driver)

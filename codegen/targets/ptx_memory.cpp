@@ -44,7 +44,12 @@ ir::id global_load_or_store(const primitive_context& context, const ir::node& at
 }
 
 // The instruction flushes subnormal floats to zero, which cannot change a sum with an operand of 2^-100 or more.
-std::string real_addition(ir::type_ref type, bool subtracts) {
+std::string real_addition(ir::type_ref type, ir::atomic_op what) {
+    if (what == ir::atomic_op::contribute)
+        return fmt::format(R"(    asm volatile("red.global.add.f{} [%0], %1;" : : "l"(p), "{}"(x) : "memory");
+    return x;
+)",
+                           8 * type->size, constraint(type));
     return fmt::format(R"(    if ({test}) {{
         {type} old;
         asm volatile("atom.global.add.f{width} %0, [%1], %2;" : "={r}"(old) : "l"(p), "{r}"({sign}x) : "memory");
@@ -53,7 +58,7 @@ std::string real_addition(ir::type_ref type, bool subtracts) {
 )",
                        fmt::arg("test", type->size == 4 ? "fabs(x) >= 0x1p-100f" : "x != 0.0"),
                        fmt::arg("type", type->name), fmt::arg("width", 8 * type->size), fmt::arg("r", constraint(type)),
-                       fmt::arg("sign", subtracts ? "-" : ""));
+                       fmt::arg("sign", what == ir::atomic_op::sub ? "-" : ""));
 }
 
 }  // namespace quoth::detail::codegen::ptx

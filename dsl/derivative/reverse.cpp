@@ -11,6 +11,7 @@ namespace quoth::detail::derivative {
 void reverse_pass::run(const ir::block& body, callback<void()> seed) {
     accumulations_ = accumulations_in(tree, body);
     for (const auto& [store, load] : accumulations_) accumulated_loads_.insert(load);
+    repeated_loads_ = repeated_loads_in(tree, body);
     for (const int each : captured_arrays(tree, body)) declare_shadows(each);
     there_and_back(body, seed);
 }
@@ -141,6 +142,10 @@ void reverse_pass::reverse_value(id node) {
 void reverse_pass::reverse_load(id node) {
     const changes g = take(node);
     if (accumulated_loads_.contains(node)) return;
+    // One addition to memory then serves both.
+    if (const auto first = repeated_loads_.find(node);
+        first != repeated_loads_.end() && paths.is_active_node(first->second))
+        return add_to(first->second, g);
     for (const route& each : routes_to(tree, tree[node].operands[0])) {
         const storage held = storage_of(tree, each.source);
         const cell first = paths.of(held) + each.from;
@@ -152,7 +157,7 @@ void reverse_pass::reverse_load(id node) {
             if (passed[i].value == ir::none) continue;
             const id place = element_in(shadows.at(first + i), each.source);
             if (contended.contains(held.memory))
-                add_atomic(into, ir::atomic_op::add, place, passed[i].value);
+                add_atomic(into, ir::atomic_op::contribute, place, passed[i].value);
             else
                 into.store(place, into.binary(op::add, into.load(place), passed[i].value));
         }

@@ -54,7 +54,7 @@ private:
     std::set<storage> overwritten_by(const footprint& reach);
     void reverse_loop(id node, const snapshot& before);
 
-    std::map<id, id> accumulations_;
+    std::map<id, id> accumulations_, repeated_loads_;
     std::set<id> accumulated_loads_;
     std::map<cell, share> shares_;
     std::map<cell, id> homes_;

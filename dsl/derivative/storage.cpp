@@ -105,6 +105,37 @@ std::map<id, id> accumulations_in(const ir::tree& within, const ir::block& body)
     return accumulation_finder(within, body).found;
 }
 
+std::map<id, id> repeated_loads_in(const ir::tree& within, const ir::block& body) {
+    // Only so many are compared with each load, which keeps a long kernel's cost in proportion.
+    constexpr std::size_t most_remembered = 64;
+    std::set<storage> written;
+    std::vector<const ir::block*> blocks{&body};
+    within.walk(body, [&](id each) {
+        for_each_access(within, within[each], [&](storage reached, bool writes) {
+            if (writes) written.insert(reached);
+        });
+        for (const ir::block& inner : within[each].blocks) blocks.push_back(&inner);
+    });
+    std::map<id, id> found;
+    for (const ir::block* block : blocks) {
+        std::vector<id> firsts;
+        for (const id each : block->nodes) {
+            const ir::node& n = within[each];
+            if (n.kind != op::load || !n.type->is_floating()) continue;
+            const storage from = storage_of(within, n.operands[0]);
+            if (from.memory == ir::none || space_of(within, from) != ir::space::global || written.contains(from))
+                continue;
+            const auto first = std::ranges::find_if(
+                firsts, [&](id other) { return is_same(within, within[other].operands[0], n.operands[0]); });
+            if (first != firsts.end())
+                found.emplace(each, *first);
+            else if (firsts.size() < most_remembered)
+                firsts.push_back(each);
+        }
+    }
+    return found;
+}
+
 std::set<id> late_reads_in(const ir::tree& within, const ir::block& body, callback<int(storage)> key) {
     std::set<int> written;
     std::set<id> late;

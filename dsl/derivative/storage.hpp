@@ -40,6 +40,9 @@ struct footprint {
 /// For each store that only adds to its place, the load of that.
 std::map<id, id> accumulations_in(const ir::tree& within, const ir::block& body);
 
+/// For each load of a number from an array that `body` never writes, the first in its block of the same element.
+std::map<id, id> repeated_loads_in(const ir::tree& within, const ir::block& body);
+
 /// The nodes that may read shared storage after something has written it. Storages that may overlap have one `key`.
 std::set<id> late_reads_in(const ir::tree& within, const ir::block& body, callback<int(storage)> key);
 

@@ -2,12 +2,15 @@
 
 #include "runtime/algorithm/steps/block.hpp"
 #include "runtime/algorithm/steps/elements.hpp"
+#include "runtime/algorithm/steps/status_board.hpp"
 #include "runtime/algorithm/steps/sweep.hpp"
 #include "runtime/algorithm/steps/wide_sums.hpp"
 
 #include <quoth/algorithm/reduce.hpp>
 
 #include <fmt/format.h>
+
+#include <utility>
 
 namespace quoth::detail::algorithms {
 namespace {
@@ -39,10 +42,30 @@ public:
         pass.out[index] = pass.init ? after_any(pass.parts_in_row == 1, *pass.init, total, pass.op) : total;
     }
 
-    /// Combines and stores the `own` values of the group's first `holders` items.
-    void store(const _1D& r, const any_val& own, const position& holders) const {
+    /// Combines the `own` values of the group's first `holders` items, and lets one item `take` the total.
+    void combine(const _1D& r, const any_val& own, const position& holders, element_visitor take) const {
         const any_val upto = group_inclusive_scan(own, pass.op);
-        if_(r.local_id() == min(holders, r.local_size()) - 1, [&] { store(upto); });
+        if_(r.local_id() == min(holders, r.local_size()) - 1, [&] { take(upto); });
+    }
+
+    void store(const _1D& r, const any_val& own, const position& holders) const {
+        combine(r, own, holders, [&](const any_val& total) { store(total); });
+    }
+
+    /// Of the only row: each group posts its total, and the last one awaits them all. That saves a launch.
+    void gather(const _1D& r, const any_val& own, const position& holders, const status_board& posts) const {
+        combine(r, own, holders, [&](const any_val& total) { posts.post(part, status_board::own_total, total); });
+        barrier();
+        if_(part == pass.parts_in_row - 1, [&] {
+            any_var sum = own, seen = own;
+            for (auto slot : loop(position(r.local_id()), pass.parts_in_row, r.local_size()).unroll(1)) {
+                var<std::uint32_t> state = status_board::empty;
+                while_([&] { return state == status_board::empty; }, [&] { posts.peek(slot, state, seen); });
+                sum = after_any(slot >= r.local_size(), sum, seen, pass.op);
+            }
+            combine(r, sum, pass.parts_in_row,
+                    [&](const any_val& total) { pass.out[0] = pass.init ? pass.op(*pass.init, total) : total; });
+        });
     }
 
     const reduction_pass& pass;
@@ -52,7 +75,7 @@ public:
 
 /// For an operator that commutes: the groups of a row stride over it, each item with `loads` elements in flight.
 void reduce_strided(const _1D& r, int group, int loads, bool in_runs, const reduction_pass& pass,
-                    const val<int>& misalignment) {
+                    const val<int>& misalignment, const std::optional<status_board>& posts) {
     r.require_local_size(group);
     const row_part own(r, pass);
     const operation& op = pass.op;
@@ -73,7 +96,11 @@ void reduce_strided(const _1D& r, int group, int loads, bool in_runs, const redu
     const any_local_array totals(total.type(), group);
     totals[item] = total;
     barrier();
-    own.store(r, totals[r.local_id()], in_runs ? (pass.n - tile + (loads - 1)) / loads : pass.n - tile);
+    const position holders = in_runs ? (pass.n - tile + (loads - 1)) / loads : pass.n - tile;
+    if (posts)
+        own.gather(r, totals[r.local_id()], holders, *posts);
+    else
+        own.store(r, totals[r.local_id()], holders);
 }
 
 /// For any operator: each group takes one tile, and each of its items a `run` of neighbours.
@@ -94,6 +121,15 @@ void reduce_blocks(const _1D& r, blocking block, const reduction_pass& pass) {
     r.require_local_size(1);
     const row_part own(r, pass);
     own.store(reduce_block(block, own.in, own.part * block.size, min((own.part + 1) * block.size, pass.n), pass.op));
+}
+
+/// An item takes `count` whole rows, each of at most a block.
+void reduce_short_blocks(const _1D& r, blocking block, const position& count, const reduction_pass& pass) {
+    r.require_local_size(1);
+    for (auto row : loop(group_of(r) * count, min((group_of(r) + 1) * count, pass.out.size())).unroll(1)) {
+        const any_val total = reduce_block(block, pass.rows.row(row, row * pass.n), 0, pass.n, pass.op);
+        pass.out[row] = pass.init ? pass.op(*pass.init, total) : total;
+    }
 }
 
 /// How a pass cuts each row.
@@ -134,6 +170,17 @@ row_cut cut_rows(const job& work, ir::type_ref element, std::size_t rows, std::s
     return {group, per_item, std::min(tiles, divide_up(most_groups, rows))};
 }
 
+/// For `row_part::gather`, if the last group's items would have few totals to wait for.
+given_t<std::optional<status_board>> board_for(job& work, const row_cut& cut, ir::type_ref total) {
+    if (!work.strategy().looks_back || cut.parts == 1 || cut.group == 1 || std::cmp_greater(cut.parts, 2 * cut.group))
+        return std::nullopt;
+    const posting form{static_cast<int>(total->size)};
+    std::uint32_t generation = 0;
+    const buffer<std::uint64_t> words =
+        work.status_words(cut.parts * static_cast<std::size_t>(form.words()), generation);
+    return given_t<status_board>{words, generation, form, form.words()};
+}
+
 }  // namespace
 
 void reduce_rows(job& work, const any_view& in, const typed_buffer& out, const std::optional<typed_value>& init,
@@ -145,17 +192,26 @@ void reduce_rows(job& work, const any_view& in, const typed_buffer& out, const s
         op.commutes() && out.type->size <= sizeof(std::uint64_t) && (rows == 1 || n % sizeof(uint4) == 0);
     const int run = has_runs ? run_length(in) : 1;
     const row_cut cut = cut_rows(work, out.type, rows, n, op.commutes(), run);
-    const typed_buffer partials = cut.parts == 1 ? out.flat() : work.scratch(out.type, rows * cut.parts);
+    const auto posts = rows == 1 && op.commutes() ? board_for(work, cut, out.type) : std::nullopt;
+    const bool is_last_pass = cut.parts == 1 || posts;
+    const typed_buffer partials = is_last_pass ? out.flat() : work.scratch(out.type, rows * cut.parts);
     const any_view elements = converted(in, out.type);
     const given_t<reduction_pass> pass{op, walked_view(elements, {rows, n}), wide(n), wide(cut.parts), init, partials};
     const launch_site<1> site{"reduce", groups_of(cut.group, rows * cut.parts)};
-    if (!work.strategy().uses_tiles(out.type))
+    const std::size_t in_block =
+        work.strategy().cooperates
+            ? 0
+            : std::min(rows, static_cast<std::size_t>(cut.per_item) / std::max<std::size_t>(n, 1));
+    if (in_block > 1)
+        work.launch({site.name, groups_of(1, divide_up(rows, in_block))}, reduce_short_blocks,
+                    blocking_for(work, out.type), wide(in_block), pass);
+    else if (!work.strategy().uses_tiles(out.type))
         work.launch(site, reduce_blocks, blocking_for(work, out.type), pass);
     else if (op.commutes())
-        work.launch(site, reduce_strided, cut.group, cut.per_item, run > 1, pass, in.source().misalignment());
+        work.launch(site, reduce_strided, cut.group, cut.per_item, run > 1, pass, in.source().misalignment(), posts);
     else
         work.launch(site, reduce_tiles, cut.group, cut.per_item, pass);
-    if (cut.parts > 1) reduce_rows(work, view_of(partials), out, init, op);
+    if (!is_last_pass) reduce_rows(work, view_of(partials), out, init, op);
 }
 
 std::size_t count_true(job& work, const any_view& tests) {

@@ -41,6 +41,47 @@ void reduce_short_rows(job& work, const any_view& in, const typed_buffer& out, s
                 op, in, static_cast<int>(length), rows, init, out);
 }
 
+/// For an operator that commutes. Each row of `n` has a `team` of items, each with `loads` elements in flight.
+void reduce_rows_in_teams(const _1D& r, int group, int team, int loads, const operation& op, const reader& in,
+                          const val<int>& n, const any_val& init, const any_array& out) {
+    r.require_local_size(group);
+    const int teams = group / team;
+    const val<int> item = r.local_id() & (group - 1), member = item % team;
+    const position first_row = group_of(r) * teams, row = min(first_row + item / team, out.size() - 1);
+    const reader own = in.row(row, row * n);
+    const any_private_array x(out.type(), loads);
+    any_var total(out.type());
+    for (auto first : loop(member, n, team * loads).unroll(1)) {
+        for (auto k : unrolled(loads)) x[k] = own[min(first + k * team, n - 1)];
+        total = after_any(first >= team, total, x[0], op);
+        for (auto k : loop(1, loads).unroll()) if_(first + k * team < n, [&] { total = op(total, x[k]); });
+    }
+    // The gaps keep the teams in different banks.
+    const any_local_array totals(out.type(), teams, team + 1);
+    totals(item / team, member) = total;
+    barrier();
+    if_((item < teams) & (first_row + item < out.size()), [&] {
+        out[first_row + item] = op(init, fold_tree(
+                                             team, [&](int k) { return any_val(totals(item, k)); }, op));
+    });
+}
+
+/// Whether the rows are so many, and so short, that a group for each would cost more to start than to run.
+bool suits_teams(const job& work, const typed_buffer& out, std::size_t length, const operation& op) {
+    constexpr std::size_t longest = 4096;
+    return work.strategy().uses_tiles(out.type) && op.commutes() && length <= longest &&
+           out.size() * 16 >= length * work.device().cores &&
+           group_within(work.device(), 256, 2 * out.type->size) == 256;
+}
+
+void reduce_in_teams(job& work, const any_view& in, const typed_buffer& out, std::size_t length,
+                     const typed_value& init, const operation& op) {
+    constexpr int group = 256;
+    const int team = length * out.type->size < 2048 ? 16 : 32;
+    work.launch({"reduce_rows", groups_of(group, divide_up(out.size(), group / team))}, reduce_rows_in_teams, group,
+                team, fitting(out.type, 32, 8), op, {in, {out.size(), length}}, static_cast<int>(length), init, out);
+}
+
 /// An item takes one part of the length of `strip` neighbouring columns.
 void reduce_strips(const _1D& r, int strip, int batch, const operation& op, const reader& in, const position& n,
                    const position& columns, const position& part_length, const any_val& init, const any_array& out) {
@@ -155,7 +196,10 @@ void reduce_middle(job& work, const any_view& in, const typed_buffer& out, std::
     // Rows up to this long, of elements up to this large, are staged in local memory several at a time.
     constexpr std::size_t longest_short_row = 128, largest_staged_element = 32;
     const bool along_rows = inner == 1;
-    if (in.size() == 0 || (along_rows && length > longest_short_row))
+    const bool has_long_rows = along_rows && length > longest_short_row;
+    if (has_long_rows && suits_teams(work, out, length, op))
+        reduce_in_teams(work, converted(in, out.type), out.flat(), length, init, op);
+    else if (in.size() == 0 || has_long_rows)
         reduce_rows(work, in, out, init, op);
     else if (along_rows && work.strategy().cooperates && out.type->size <= largest_staged_element)
         reduce_short_rows(work, converted(in, out.type), out.flat(), length, init, op);

@@ -56,10 +56,7 @@ private:
 };
 
 /// A block of scratch memory is kept for one of these. A spare one becomes a buffer of just its size.
-enum class scratch_use { plain, status, result, spare };
-
-/// Blocks beyond these many are freed, oldest first, unless they are large spares of one size.
-inline constexpr std::size_t most_scratch_blocks = 32;
+enum class scratch_use { plain, status, result, spare, table };
 
 /// Device memory that an algorithm has used and may use again.
 struct scratch_block {
@@ -69,8 +66,12 @@ struct scratch_block {
     scratch_use use = scratch_use::plain;
     std::uint32_t generation = 0;  ///< The latest that it was lent with.
     cl::Event last_use;            ///< Null for the default queue, whose order protects it.
+    std::string contents;          ///< The name of a table.
+    /// More spares of this size. They were all in use at once, as the states of a gradient are, and so may be again.
+    std::vector<cl::Buffer> twins;
 
     [[nodiscard]] bool is_spare_of(std::size_t size) const { return use == scratch_use::spare && bytes == size; }
+    [[nodiscard]] std::size_t all_bytes() const { return bytes * (1 + twins.size()); }
 };
 
 struct queue_state {
@@ -138,6 +139,8 @@ struct provider_state {
     void keep_until_idle(std::shared_ptr<void> object);
     /// Refuses more bytes than the device has left. Gives the scratch pool back first if that helps.
     void make_room(std::size_t bytes, location where);
+    /// Adds a block to the scratch pool, and frees the oldest if that is full. The caller has the lock.
+    void add_to_pool(scratch_block block);
     /// Memory, within the device's limits.
     cl::Buffer create_buffer(std::size_t bytes, cl_mem_flags flags, void* host, location where);
 

@@ -45,7 +45,7 @@ void submission::follow_default_queue() {
 }
 
 void submission::note(const std::string& name, cl::Event made, std::chrono::steady_clock::time_point before) {
-    if (provider.log_count != 0) {
+    if (provider.log_count != 0 && !name.empty()) {
         std::unique_lock guard(provider.lock);
         const auto logs = provider.logs;
         guard.unlock();
@@ -82,6 +82,20 @@ event submission::finish(bool must_wait) {
 }
 
 // A block is free for the in-order queue that used it last, and for any other once that use is known to be over.
+bool submission::may_use(const scratch_block& block) const {
+    return (queue_.in_order && block.queue == queue_.number) ||
+           (block.last_use() != nullptr && has_ended(block.last_use));
+}
+
+std::shared_ptr<allocation> submission::lend(scratch_block block) {
+    auto lent = make_state<allocation>();
+    lent->owner = owner_;
+    lent->native = block.memory;
+    lent->bytes = block.bytes;
+    borrowed_.push_back(std::move(block));
+    return lent;
+}
+
 std::shared_ptr<allocation> submission::borrow_scratch(std::size_t bytes, scratch_use use) {
     scratch_block block;
     {
@@ -89,10 +103,7 @@ std::shared_ptr<allocation> submission::borrow_scratch(std::size_t bytes, scratc
         auto best = provider.scratch.end();
         for (auto each = provider.scratch.begin(); each != provider.scratch.end(); ++each) {
             const bool fits = each->bytes >= bytes && (best == provider.scratch.end() || each->bytes < best->bytes);
-            if (fits && each->use == use &&
-                ((queue_.in_order && each->queue == queue_.number) ||
-                 (each->last_use() != nullptr && has_ended(each->last_use))))
-                best = each;
+            if (fits && each->use == use && may_use(*each)) best = each;
         }
         if (best != provider.scratch.end()) {
             block = std::move(*best);
@@ -115,12 +126,26 @@ std::shared_ptr<allocation> submission::borrow_scratch(std::size_t bytes, scratc
                                                  cl_mem_flags{CL_MEM_READ_WRITE}, in_host_memory, block.bytes, nullptr)
                            : provider.create_buffer(block.bytes, CL_MEM_READ_WRITE, nullptr, where);
     }
-    auto lent = make_state<allocation>();
-    lent->owner = owner_;
-    lent->native = block.memory;
-    lent->bytes = block.bytes;
-    borrowed_.push_back(std::move(block));
+    return lend(std::move(block));
+}
+
+std::shared_ptr<allocation> submission::borrow_table(const std::string& name) {
+    const std::lock_guard guard(provider.lock);
+    const auto found = std::ranges::find_if(
+        provider.scratch, [&](const scratch_block& each) { return each.contents == name && may_use(each); });
+    if (found == provider.scratch.end()) return nullptr;
+    std::shared_ptr<allocation> lent = lend(std::move(*found));
+    provider.scratch.erase(found);
     return lent;
+}
+
+void submission::keep_as_table(const allocation& borrowed, const std::string& name) {
+    constexpr std::size_t largest_table = 16 << 20;
+    for (scratch_block& each : borrowed_)
+        if (each.memory() == borrowed.native() && each.bytes <= largest_table) {
+            each.use = scratch_use::table;
+            each.contents = name;
+        }
 }
 
 std::shared_ptr<allocation> submission::borrow_status_words(std::size_t bytes, std::uint32_t& generation) {
@@ -137,8 +162,7 @@ void submission::return_scratch() {
     for (scratch_block& each : borrowed_) {
         each.queue = queue_.number;
         each.last_use = last_;
-        if (provider.scratch.size() >= most_scratch_blocks) provider.scratch.erase(provider.scratch.begin());
-        provider.scratch.push_back(std::move(each));
+        provider.add_to_pool(std::move(each));
     }
     borrowed_.clear();
 }

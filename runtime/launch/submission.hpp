@@ -21,7 +21,8 @@ public:
     provider_state& provider;
     const location where;
 
-    /// Calls `call(queue, count, events, event)`, which ends as `clEnqueue...` functions do. `name` is for profiles.
+    /// Calls `call(queue, count, events, event)`, which ends as `clEnqueue...` functions do. `name` is for profiles,
+    /// which leave out a command that has none.
     template <class Call>
     void enqueue(const std::string& name, std::string_view doing, const Call& call) {
         if (!wants_events()) return check(call(queue_.native(), 0U, nullptr, nullptr), doing, where);
@@ -54,6 +55,11 @@ public:
     /// The same, from blocks that hold only zeros and words with earlier generations.
     std::shared_ptr<allocation> borrow_status_words(std::size_t bytes, std::uint32_t& generation);
 
+    /// A block as an earlier call has kept it; null if there is none.
+    std::shared_ptr<allocation> borrow_table(const std::string& name);
+    /// Says that the commands so far have filled a block, which later calls may then find by this name.
+    void keep_as_table(const allocation& borrowed, const std::string& name);
+
     /// Gives back all that was borrowed, which no later command may use.
     void return_scratch();
 
@@ -65,6 +71,8 @@ private:
     [[nodiscard]] bool wants_events() const {
         return ordered_ || !waits_.empty() || provider.log_count.load(std::memory_order_relaxed) != 0;
     }
+    [[nodiscard]] bool may_use(const scratch_block& block) const;
+    std::shared_ptr<allocation> lend(scratch_block block);
     void spare_readers(const any_buffer& written);
     void follow_default_queue();
     void note(const std::string& name, cl::Event made, std::chrono::steady_clock::time_point before);

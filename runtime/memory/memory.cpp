@@ -21,25 +21,41 @@ std::size_t bytes_for(std::size_t count, std::size_t element_size, const device&
     return count * element_size;
 }
 
-/// Large spares of one size were all in use at once, as the states of a gradient are, and so may be again.
-bool has_room_for_spare(const std::vector<scratch_block>& pool, std::size_t bytes) {
-    constexpr std::size_t large = 64 << 10, most_with_twins = 2048;
-    if (pool.size() < most_scratch_blocks) return true;
-    return bytes >= large && pool.size() < most_with_twins &&
-           std::ranges::any_of(pool, [&](const scratch_block& each) { return each.is_spare_of(bytes); });
-}
-
 /// A GPU's driver takes longer to allocate and free than an element-wise kernel does to run. The caller has the lock.
 void keep_spare(provider_state& owner, cl::Buffer memory, std::size_t bytes) {
+    constexpr std::size_t large = 64 << 10, most_twins = 2048;
     std::vector<scratch_block>& pool = owner.scratch;
-    if (!has_room_for_spare(pool, bytes)) pool.erase(pool.begin());
-    pool.push_back({std::move(memory), bytes, owner.queue->number, scratch_use::spare});
-    std::size_t kept = 0;
-    for (std::size_t i = pool.size(); i-- > 0;) {
-        if (pool[i].use != scratch_use::spare) continue;
-        kept += pool[i].bytes;
-        if (kept > owner.device.described.memory / 8) pool.erase(pool.begin() + static_cast<std::ptrdiff_t>(i));
+    const auto twin = std::ranges::find_if(pool, [&](const scratch_block& each) { return each.is_spare_of(bytes); });
+    if (bytes < large || twin == pool.end()) {
+        owner.add_to_pool({std::move(memory), bytes, owner.queue->number, scratch_use::spare});
+    } else if (twin->twins.size() < most_twins) {
+        twin->twins.push_back(std::move(memory));
+        std::rotate(twin, twin + 1, pool.end());
     }
+    std::size_t room = owner.device.described.memory / 8;
+    for (std::size_t i = pool.size(); i-- > 0;) {
+        scratch_block& each = pool[i];
+        if (each.use != scratch_use::spare) continue;
+        while (each.all_bytes() > room && !each.twins.empty()) each.twins.pop_back();
+        if (each.bytes > room)
+            pool.erase(pool.begin() + static_cast<std::ptrdiff_t>(i));
+        else
+            room -= each.all_bytes();
+    }
+}
+
+/// Null if there is none.
+cl::Buffer take_spare(provider_state& owner, std::size_t bytes) {
+    const std::lock_guard guard(owner.lock);
+    const auto spare =
+        std::ranges::find_if(owner.scratch, [&](const scratch_block& each) { return each.is_spare_of(bytes); });
+    if (spare == owner.scratch.end()) return {};
+    cl::Buffer taken = std::move(spare->twins.empty() ? spare->memory : spare->twins.back());
+    if (spare->twins.empty())
+        owner.scratch.erase(spare);
+    else
+        spare->twins.pop_back();
+    return taken;
 }
 
 /// A buffer that stays mapped into the host's memory.
@@ -60,11 +76,17 @@ struct mapping {
 
 }  // namespace
 
+void provider_state::add_to_pool(scratch_block block) {
+    constexpr std::size_t most_blocks = 32;
+    if (scratch.size() >= most_blocks) scratch.erase(scratch.begin());
+    scratch.push_back(std::move(block));
+}
+
 void provider_state::make_room(std::size_t bytes, location where) {
     std::unique_lock guard(lock);
     const std::size_t used = registered_bytes;
     std::size_t pooled = 0;
-    for (const scratch_block& each : scratch) pooled += each.bytes;
+    for (const scratch_block& each : scratch) pooled += each.all_bytes();
     if (used + pooled + bytes > device.described.memory) scratch.clear();
     guard.unlock();
     if (used + bytes > device.described.memory)
@@ -103,16 +125,7 @@ std::shared_ptr<allocation> register_memory(const std::shared_ptr<provider_state
 
 std::shared_ptr<allocation> recycled_memory(const std::shared_ptr<provider_state>& owner, std::size_t bytes,
                                             location where) {
-    cl::Buffer native;
-    {
-        const std::lock_guard guard(owner->lock);
-        const auto spare =
-            std::ranges::find_if(owner->scratch, [&](const scratch_block& each) { return each.is_spare_of(bytes); });
-        if (spare != owner->scratch.end()) {
-            native = std::move(spare->memory);
-            owner->scratch.erase(spare);
-        }
-    }
+    cl::Buffer native = take_spare(*owner, bytes);
     if (native() == nullptr && bytes != 0) native = owner->create_buffer(bytes, CL_MEM_READ_WRITE, nullptr, where);
     std::shared_ptr<allocation> made = register_memory(owner, std::move(native), bytes, where);
     made->recycled = true;
@@ -162,7 +175,7 @@ memory_usage provider::memory_report() const {
     const std::lock_guard guard(state_->lock);
     memory_usage usage{
         state_->registry.size(), state_->registered_bytes, {state_->registry.begin(), state_->registry.end()}};
-    for (const detail::scratch_block& each : state_->scratch) usage.scratch_bytes += each.bytes;
+    for (const detail::scratch_block& each : state_->scratch) usage.scratch_bytes += each.all_bytes();
     return usage;
 }
 

@@ -92,11 +92,22 @@ TEST_CASE("fft takes each small prime as a radix, and any axis") {
     });
 }
 
+TEST_CASE("fft takes a large prime in a pass of its own, and keeps its tables apart") {
+    for_each_shape([](const provider& p) {
+        for (const int length : {128 * 41, 128 * 43, 128 * 41}) check_transform<float>(p, 3, length);
+        check_transform<float>(p, 2, 128 * 41, 3);
+        // Only some of the results are wanted of these.
+        for (const int length : {97, 10'007}) check_real_transform<float>(p, 1, length, 1);
+        check_transform<float>(p, 3, 97);
+    });
+}
+
 TEST_CASE("rfft agrees with FFTW, and irfft undoes it") {
     for_each_shape([](const provider& p) {
         check_real_transform<float>(p, 1, 2, 1);
         check_real_transform<float>(p, 5, 35, 1);
         check_real_transform<float>(p, 6, 5, 0);
+        check_real_transform<float>(p, 300, 16, 1);
         check_real_transform<float>(p, 5, 36, 1, 1);
         check_real_transform<float>(p, 1, 2 * 97, 1);
         if (!lacks(&device::has_double)) check_real_transform<double>(p, 1, 40'000, 1);

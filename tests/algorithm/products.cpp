@@ -62,6 +62,9 @@ TEST_CASE("matmul takes 16-bit reals and doubles, and sums the former in floats"
     for_each_shape([](const provider& p) {
         check_forms<half>(p, {2, 70, 50, 72});
         check_forms<bfloat16, float>(p, {1, 33, 300, 35});
+        const auto pairs = p.alloc<half>(20, 34);
+        matmul(p.filled(half(1.0F), 20, 3), cast<half>(iota<int>(p, 34)) + p.zeros<half>(3, 34), pairs);
+        CHECK(all(cast<int>(pairs) == 3 * iota<int>(p, 34)).value());
         if (!lacks(&device::has_double)) check_forms<double>(p, {1, 50, 21, 40});
         const auto c = p.alloc<half>(32, 32);
         matmul(p.filled(half(1.0F), 32, 4100), p.filled(half(1.0F), 4100, 32), c);

@@ -102,14 +102,16 @@ TEST_CASE("reduce_axis agrees with a plain loop along each axis" * doctest::test
     });
 }
 
-TEST_CASE("reduce_axis sums long rows") {
+TEST_CASE("reduce_axis sums long rows, few or many") {
     for_each_shape([](const provider& p) {
-        for (const std::size_t cols : {129U, 2047U, 40'001U}) {
-            const ints host = noise(5 * cols, -9, 9);
-            ints wanted(5, 100);
+        const std::vector<std::pair<std::size_t, std::size_t>> sizes{
+            {5, 129}, {5, 2047}, {5, 40'001}, {2001, 141}, {5003, 600}};
+        for (const auto& [rows, cols] : sizes) {
+            const ints host = noise(rows * cols, -9, 9);
+            ints wanted(rows, 100);
             for (std::size_t i = 0; i < host.size(); ++i) wanted[i / cols] += host[i];
-            const auto sums = p.alloc<int>(5);
-            reduce_axis(p.upload(host, 5, cols), sums, 1, 100);
+            const auto sums = p.alloc<int>(rows);
+            reduce_axis(p.upload(host, rows, cols), sums, 1, 100);
             CHECK(sums.to_host() == wanted);
         }
     });

@@ -154,6 +154,19 @@ TEST_CASE("argsort and top_k order each row, stably" * doctest::test_suite("race
     });
 }
 
+TEST_CASE("top_k takes rows that rise, fall or stay level") {
+    constexpr int length = 50'001, k = 150;
+    for_each_shape([&](const provider& p) {
+        for (const int slope : {1, -1, 0}) {
+            ints host(length);
+            for (int i = 0; int& each : host) each = slope * (i++ / 7);
+            const auto indices = p.alloc<int>(k);
+            top_k(p.upload(host), p.alloc<int>(k), indices);
+            CHECK(indices.to_host() == first_of_rows(host, length, k, std::greater<>{}));
+        }
+    });
+}
+
 TEST_CASE("top_k takes NaNs last and a comparator, and refuses outputs that do not fit") {
     const provider p = default_provider();
     floats host(5000, NAN);

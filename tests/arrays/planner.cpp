@@ -80,6 +80,8 @@ TEST_CASE("many large results of one size are all kept for the next round") {
         all.clear();
         CHECK(p.memory_report().scratch_bytes == results * n * sizeof(int));
     }
+    for (int small = 0; small < 10; ++small) eval(iota<int>(p, 1) + small);
+    CHECK(p.memory_report().scratch_bytes == (results * n + 1) * sizeof(int));
 }
 
 TEST_SUITE_BEGIN("races");

@@ -91,6 +91,24 @@ TEST_CASE("kernels that read anywhere, overwrite, add atomically and sum over gr
     });
 }
 
+TEST_CASE("an element that is read twice gets both shares") {
+    if (lacks(&device::has_double) || lacks(&device::has_atomics64)) return;
+    const auto twice = kernel_of([](_1D r, array<const double> in, array<double> out) {
+        const val<int> next = (r.global_id() + 1) % in.size();
+        const val<double> unused = in[next], tested = in[r];
+        out[r] = cond(tested > unused, in[r] * in[next], 3 * in[r]) + 5 * in[next];
+    });
+    const auto [y, g] = gradient(
+        [&](const buffer<double>& x) {
+            const auto out = default_provider().alloc<double>(2);
+            twice(auto_range, x, out);
+            return sum(out);
+        },
+        default_provider().upload(doubles{2, 7}));
+    CHECK(y.value() == 3 * 2 + 5 * 7 + 7 * 2 + 5 * 2);
+    CHECK(g.to_host() == doubles{3 + 7 + 5, 5 + 2});
+}
+
 TEST_CASE("a kernel may read what it has written itself" * doctest::test_suite("races")) {
     if (lacks(&device::has_double) || lacks(&device::has_atomics64)) return;
     const auto twice = kernel_of([](_2D r, const_grid in, grid out) {

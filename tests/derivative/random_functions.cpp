@@ -340,7 +340,7 @@ void check_batch(const std::vector<trial>& batch) {
 
 TEST_CASE("random functions have the derivatives that dual numbers give") {
     if (lacks(&device::has_double)) return;
-    constexpr std::size_t in_a_kernel = 4;
+    constexpr std::size_t in_a_kernel = 2;
     std::vector<trial> batch;
     std::uint64_t seed = setting("QUOTH_SEED", 1);
     for (std::uint64_t left = setting("QUOTH_PROGRAMS", 40); left > 0; ++seed) {

@@ -1,11 +1,13 @@
 // A transform of any length is a convolution with a chirp (Bluestein, 1968), done by transforms of a smooth length that
-// is at least twice as long. Where a GPU's group or a CPU's item can hold that, one kernel does it all.
+// is about twice as long. Where a GPU's group or a CPU's item can hold that, one kernel does it all.
 #include "runtime/algorithm/fft/in_lanes.hpp"
 #include "runtime/algorithm/fft/in_registers.hpp"
 #include "runtime/algorithm/fft/methods.hpp"
 #include "runtime/algorithm/input/computed.hpp"
 #include "runtime/algorithm/steps/elements.hpp"
 #include "runtime/algorithm/transform.hpp"
+
+#include <fmt/format.h>
 
 #include <bit>
 
@@ -14,14 +16,15 @@ namespace {
 
 any_val chirp_at(const element_index& i, ir::type_ref complex, const position& n, const val<int>& sign) {
     // The angle is reduced exactly, to within half a turn of 0, before it is rounded.
-    const val<std::uint64_t> j = i.flat, square = j * j % cast<std::uint64_t>(2 * n);
-    const position reduced = cast<std::int64_t>(square) - cond(square > n, 2 * n, 0);
-    return root_of_unity(cast(sign * reduced, complex->part(0)) / cast(n, complex->part(0))).as(complex);
+    const val<std::uint64_t> j = i.flat;
+    const position square = j * j % cast<std::uint64_t>(2 * n);
+    const point z = root_of_unity(cast(min(square, 2 * n - square), complex->part(0)) / cast(n, complex->part(0)));
+    return point{z.re, z.im * cast(cond(square > n, -sign, sign), complex->part(0))}.as(complex);
 }
 
-/// The chirp's conjugate, each way round from 0.
-any_val filter_at(const element_index& i, const any_const_array& chirp, const position& padded) {
-    const position j = min(i.flat, padded - i.flat);
+/// The chirp's conjugate, each way round from 0: forwards as far as the results that are `kept`.
+any_val filter_at(const element_index& i, const any_const_array& chirp, const position& padded, const position& kept) {
+    const position j = cond(i.flat < kept, i.flat, padded - i.flat);
     return cond(
         j < chirp.size(), [&] { return point::of(chirp[j]).conjugate().as(chirp.type()); },
         [&] { return zero_of(chirp.type()); });
@@ -53,27 +56,29 @@ any_val multiplied_at(const element_index& i, const any_const_array& data, const
     return data[i.along[0] * pitch + i.along[1]] * by[axis.place(i.along[1])];
 }
 
-/// `pass` is the only one of transforms of the chirp's length.
+/// `pass` is a first one, whose radix is the chirp's length.
 void convolve_columns(const _1D& r, fft_tile cut, const fft_pass& pass, const any_const_array& chirp,
                       const any_const_array& filter) {
     group_transform own(r, cut, chirp.type(), pass.form);
     const fft_spots inputs = own.inputs(), outputs = own.outputs();
     const val<int> length = chirp.size();
-    const fft_pass::column place = pass.column_at(group_of(r) * cut.columns + inputs[0].column, length);
+    const fft_pass::column from = pass.column_at(group_of(r) * cut.columns + inputs[0].column, length);
+    const fft_pass::column to = pass.column_at(group_of(r) * cut.columns + outputs[0].column, length);
     points x, filtered;
     for (const fft_spot& each : inputs) {
         const auto chirped = [&] {
-            return (pass.load(place, each.place) * point::of(chirp[each.place])).as(chirp.type());
+            return (pass.load(from, each.place) * point::of(chirp[each.place])).as(chirp.type());
         };
         x.push_back(point::of(cond(each.place < length, chirped, [&] { return zero_of(chirp.type()); })));
     }
     const points spectrum = own.run(x);
     for (std::size_t i = 0; i < spectrum.size(); ++i)
         filtered.push_back((spectrum[i] * point::of(filter[outputs[i].place])).conjugate());
-    const points y = own.run(own.last_radix() == own.first_radix() ? filtered : own.trade(outputs, filtered, inputs));
+    const bool has_own_inputs = own.last_radix() == own.first_radix() && pass.form.reads_rows == pass.form.writes_rows;
+    const points y = own.run(has_own_inputs ? filtered : own.trade(outputs, filtered, inputs));
     for (std::size_t i = 0; i < y.size(); ++i)
-        if_(place.exists & outputs[i].is_own & (outputs[i].place < length),
-            [&] { pass.store(place, outputs[i].place, y[i].conjugate() * point::of(chirp[outputs[i].place])); });
+        if_(to.exists & outputs[i].is_own & (outputs[i].place < length),
+            [&] { pass.store(to, outputs[i].place, y[i].conjugate() * point::of(chirp[outputs[i].place])); });
 }
 
 void convolve_in_lanes(const _1D& r, int padded, const lane_pass& pass, const any_const_array& chirp,
@@ -94,44 +99,75 @@ void convolve_in_lanes(const _1D& r, int padded, const lane_pass& pass, const an
     }
 }
 
-/// A power of two, or three or five times one. More lengths would each need their kernels.
-std::size_t padded_length(std::size_t least) {
-    const std::size_t eighth = std::bit_ceil(least) / 8;
-    return eighth * (5 * eighth >= least ? 5 : 6 * eighth >= least ? 6 : 8);
+/// A power of two times a small factor. More lengths would each need their kernels, which only long ones repay.
+std::size_t rounded_length(std::size_t least) {
+    constexpr std::size_t long_length = 8192;
+    const std::size_t unit = std::bit_ceil(least) / 32;
+    for (const std::size_t units : {18U, 20U, 24U, 25U, 27U, 28U, 30U})
+        if (units * unit >= least && (least > long_length || units == 20 || units == 24)) return units * unit;
+    return std::bit_ceil(least);
+}
+
+/// What all transforms of one length share.
+struct convolution {
+    std::size_t padded;
+    typed_buffer chirp, filter;
+};
+
+std::size_t padded_length(std::size_t length, std::size_t kept) {
+    return rounded_length(length + (kept != 0 ? kept : length) - 1);
+}
+
+/// It does all that `extras` ask.
+convolution convolution_for(job& work, ir::type_ref complex, std::size_t length, const fft_extras& extras) {
+    const std::size_t padded = padded_length(length, extras.kept);
+    const int sign = extras.conjugates_input ? -1 : 1;
+    const typed_buffer chirp = work.table(fmt::format("chirp {}", sign), complex, length, [&](const typed_buffer& out) {
+        copy_elements(work, computed(complex, out.shape(), chirp_at, complex, wide(length), sign), out);
+    });
+    const std::string name = fmt::format("filter {} {} {} {}", sign, length, extras.kept, extras.factor);
+    return {padded, chirp, work.table(name, complex, padded, [&](const typed_buffer& out) {
+                const std::int64_t kept = wide(extras.kept != 0 ? extras.kept : length);
+                fft_in_passes(work, computed(complex, out.shape(), filter_at, chirp, wide(padded), kept), out,
+                              {padded, 1}, {false, false, extras.factor / static_cast<double>(padded)});
+            })};
 }
 
 }  // namespace
 
-void fft_by_chirp(job& work, const any_view& in, const typed_buffer& out, const fft_axis& axis,
-                  const fft_extras& extras) {
-    const ir::type_ref complex = out.type;
-    const std::size_t padded = padded_length(2 * axis.length - 1), outer = in.size() / (axis.length * axis.inner);
-    const typed_buffer chirp = work.scratch(complex, axis.length), filter = work.scratch(complex, padded);
-    copy_elements(
-        work, computed(complex, chirp.shape(), chirp_at, complex, wide(axis.length), extras.conjugates_input ? -1 : 1),
-        chirp);
-    fft_in_passes(work, computed(complex, filter.shape(), filter_at, chirp, wide(padded)), filter, {padded, 1},
-                  {false, false, extras.factor / static_cast<double>(padded)});
+bool fits_chirp_pass(const job& work, ir::type_ref complex, std::size_t radix, std::size_t kept, bool of_rows) {
+    const std::size_t padded = padded_length(radix, kept);
+    return work.strategy().cooperates ? fft_tile_for(work, complex, padded, of_rows).has_value()
+                                      : fits_in_lanes(work, complex, padded, 2);
+}
 
-    const fft_extras plain{false, false, 1};
-    const pass_arguments whole(in, out, axis, axis.length, 1, {false, false, 1, extras.kept});
-    if (fits_in_lanes(work, complex, padded, 2)) {
-        const auto [range, shared] = share_among_cores(work, in, whole);
-        return work.launch({"fft_by_chirp", range}, convolve_in_lanes, static_cast<int>(padded), shared, chirp, filter);
-    }
-    if (const auto cut = fft_tile_for(work, complex, padded, axis.inner == 1); work.strategy().cooperates && cut)
-        return cut->launch(work, "fft_by_chirp", whole.columns, convolve_columns, whole.given, chirp, filter);
-    const shape longer{2, {outer, padded * axis.inner}};
+void launch_chirp_pass(job& work, std::size_t radix, std::size_t kept, const any_view& in, const pass_arguments& pass) {
+    const auto [padded, chirp, filter] = convolution_for(work, in.type(), radix, {false, false, 1, kept});
+    if (work.strategy().cooperates)
+        return fft_tile_for(work, in.type(), padded, pass.form.reads_rows)
+            .value()
+            .launch(work, "fft_by_chirp", pass.columns, convolve_columns, pass.given, chirp, filter);
+    const auto [range, shared] = share_among_cores(work, in, pass);
+    work.launch({"fft_by_chirp", range}, convolve_in_lanes, static_cast<int>(padded), shared, chirp, filter);
+}
+
+void fft_by_long_chirp(job& work, const any_view& in, const typed_buffer& out, const fft_axis& axis,
+                       const fft_extras& extras) {
+    const ir::type_ref complex = out.type;
+    const convolution with = convolution_for(work, complex, axis.length, extras);
+    const std::size_t outer = in.size() / (axis.length * axis.inner);
+    const shape longer{2, {outer, with.padded * axis.inner}};
     const given_t<side_by_side> layout{axis.inner > 1, longer.extents[1] <= UINT32_MAX, wide(axis.inner)};
     const typed_buffer data = work.scratch(complex, longer.size());
     const std::int64_t pitch = wide(longer.extents[1]);
     fft_in_passes(
-        work, computed(complex, longer, chirped_at, walked_view(in, {outer, axis.length * axis.inner}), chirp, layout),
-        data, {padded, axis.inner}, plain);
-    fft_in_passes(work, computed(complex, longer, multiplied_at, data, pitch, filter, layout), data,
-                  {padded, axis.inner}, {true, true, 1});
-    copy_elements(work, computed(complex, {2, {outer, out.size() / outer}}, multiplied_at, data, pitch, chirp, layout),
-                  out);
+        work,
+        computed(complex, longer, chirped_at, walked_view(in, {outer, axis.length * axis.inner}), with.chirp, layout),
+        data, {with.padded, axis.inner}, {false, false, 1});
+    fft_in_passes(work, computed(complex, longer, multiplied_at, data, pitch, with.filter, layout), data,
+                  {with.padded, axis.inner}, {true, true, 1});
+    copy_elements(
+        work, computed(complex, {2, {outer, out.size() / outer}}, multiplied_at, data, pitch, with.chirp, layout), out);
 }
 
 }  // namespace quoth::detail::algorithms

@@ -9,6 +9,9 @@ namespace {
 /// A gap after this many places keeps the points of a butterfly in different sets of the cache.
 constexpr int gap_bits = 6;
 
+/// The points of a larger butterfly do not fit 16 vector registers.
+constexpr int step_radix = 4;
+
 int room_for(int length) { return length + (length >> gap_bits) + 1; }
 
 void fft_in_lanes(const _1D& r, int length, const lane_pass& pass) {
@@ -46,7 +49,7 @@ lane_transform::lane_transform(ir::type_ref complex, int length, int copies)
     for (auto input : loop(static_cast<unsigned>(length)).unroll(1)) {
         var<unsigned> place;
         unsigned done = 1;
-        for (const int each : step_radices(length)) {
+        for (const int each : step_radices(length, step_radix)) {
             const auto radix = static_cast<unsigned>(each);
             place += input / (static_cast<unsigned>(length) / done / radix) % radix * done;
             done *= radix;
@@ -71,7 +74,7 @@ point lane_transform::get(const position& place, int copy) const {
 
 void lane_transform::run(const std::optional<any_val>& phases, const position& copy) const {
     int done = 1;
-    for (const int radix : step_radices(length_)) {
+    for (const int radix : step_radices(length_, step_radix)) {
         step(done, radix, phases, copy);
         done *= radix;
     }
@@ -100,7 +103,7 @@ void lane_transform::step(int done, int radix, const std::optional<any_val>& pha
 bool fits_in_lanes(const job& work, ir::type_ref complex, std::size_t length, std::size_t copies) {
     // Two lines with their gaps, two roots and a place.
     const std::size_t bytes = length * (copies * 66 + 2 * complex->size + sizeof(int)) + 1024;
-    return !work.strategy().cooperates && length * copies <= static_cast<std::size_t>(work.strategy().cpu.fft_points) &&
+    return !work.strategy().cooperates && length <= static_cast<std::size_t>(work.strategy().cpu.fft_points) &&
            bytes <= work.device().local_memory;
 }
 

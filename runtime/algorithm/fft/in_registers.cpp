@@ -3,6 +3,8 @@
 #include "runtime/algorithm/steps/elements.hpp"
 
 #include <bit>
+#include <map>
+#include <mutex>
 
 namespace quoth::detail::algorithms {
 namespace {
@@ -15,13 +17,45 @@ constexpr std::size_t least_bytes_across = 32, good_bytes_across = 64;
 bool has_gaps(int length) { return length % 16 == 0; }
 int pitch_of(int length) { return (length + (has_gaps(length) ? length / 16 : 0)) | 1; }
 
-int team_for(const fft_tile& cut, int most_points) {
+/// If no member may hold more than `most_points`, unless a radix is larger.
+int team_for(int length, const std::vector<int>& radices, int most_points) {
+    // A large prime's step is most of the work, so no member should be idle in it.
+    if (radices.front() > most_points) return length / radices.front();
     int team = 1;
-    for (const int radix : step_radices(cut.length, cut.radix)) {
-        const int butterflies = std::max(most_points / radix, 1);
-        team = std::max(team, (cut.length / radix + butterflies - 1) / butterflies);
+    for (const int radix : radices) {
+        const int butterflies = most_points / radix;
+        team = std::max(team, (length / radix + butterflies - 1) / butterflies);
     }
     return team;
+}
+
+/// Makes `best` any radices that follow `chosen`, in as many steps, and need a smaller team.
+void seek_smaller_team(const fft_tile& cut, int rest, std::vector<int>& chosen, std::vector<int>& best) {
+    if (chosen.size() == best.size()) {
+        if (rest == 1 && team_for(cut.length, chosen, cut.radix) * 10 < team_for(cut.length, best, cut.radix) * 9)
+            best = chosen;
+        return;
+    }
+    for (int radix = chosen.empty() ? cut.radix : chosen.back(); radix > 1; --radix) {
+        if (rest % radix != 0) continue;
+        chosen.push_back(radix);
+        seek_smaller_team(cut, rest / radix, chosen, best);
+        chosen.pop_back();
+    }
+}
+
+/// Those that leave the fewest members idle. They are remembered, since finding them takes as long as a launch.
+std::vector<int> radices_for(const fft_tile& cut) {
+    static std::mutex lock;
+    static auto& known = *new std::map<std::pair<int, int>, std::vector<int>>;
+    const std::lock_guard guard(lock);
+    std::vector<int>& best = known[{cut.length, cut.radix}];
+    if (best.empty()) {
+        std::vector<int> chosen;
+        best = step_radices(cut.length, cut.radix);
+        seek_smaller_team(cut, cut.length, chosen, best);
+    }
+    return best;
 }
 
 points load_all(const fft_pass& pass, const fft_pass::column& from, const fft_spots& spots) {
@@ -30,7 +64,6 @@ points load_all(const fft_pass& pass, const fft_pass::column& from, const fft_sp
     return x;
 }
 
-/// A team that reads less than a sector of its row at a time would waste most of each store.
 void transform_short_rows(const _1D& r, const fft_tile& cut, const fft_pass& pass, group_transform& own) {
     const fft_spots flat = own.in_order();
     std::vector<fft_pass::column> rows;
@@ -45,8 +78,7 @@ void transform_short_rows(const _1D& r, const fft_tile& cut, const fft_pass& pas
 
 void fft_in_registers(const _1D& r, fft_tile cut, const fft_pass& pass) {
     group_transform own(r, cut, pass.out.type(), pass.form);
-    if (pass.form.reads_rows && static_cast<std::size_t>(cut.team) * pass.out.type()->size < least_bytes_across)
-        return transform_short_rows(r, cut, pass, own);
+    if (pass.form.reads_rows && cut.has_short_rows(pass.out.type())) return transform_short_rows(r, cut, pass, own);
     const fft_spots inputs = own.inputs(), outputs = own.outputs();
     const fft_pass::column from = pass.column_at(group_of(r) * cut.columns + inputs[0].column, cut.length);
     const fft_pass::column to = pass.column_at(group_of(r) * cut.columns + outputs[0].column, cut.length);
@@ -67,6 +99,10 @@ void fft_in_registers(const _1D& r, fft_tile cut, const fft_pass& pass) {
 
 }  // namespace
 
+bool fft_tile::has_short_rows(ir::type_ref complex) const {
+    return static_cast<std::size_t>(team) * complex->size < least_bytes_across;
+}
+
 std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std::size_t length, bool of_rows) {
     const gpu_tuning& tuned = work.strategy().gpu;
     const std::size_t bytes = complex->size, column_bytes = length * bytes;
@@ -78,8 +114,9 @@ std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std:
     fft_tile cut{.length = static_cast<int>(length), .radix = tuned.fft_radix};
     // With more than the usual bytes, each item holds more, so that two groups still share a core's registers.
     const bool is_long_row = of_rows && column_bytes > usual_bytes && bytes == sizeof(float2);
-    const int held = std::max(is_long_row ? 2 * cut.radix : cut.radix, step_radices(cut.length, cut.radix).front());
-    cut.team = team_for(cut, is_long_row ? held : cut.radix);
+    const std::vector<int> radices = radices_for(cut);
+    const int held = std::max(is_long_row ? 2 * cut.radix : cut.radix, radices.front());
+    cut.team = team_for(cut.length, radices, is_long_row ? held : cut.radix);
     const std::size_t held_words = static_cast<std::size_t>(held) * bytes / sizeof(float);
     const std::size_t largest_group =
         std::min<std::size_t>(work.device().max_group_size, held_words <= 64 ? 512 : usual_group);
@@ -103,7 +140,7 @@ std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std:
 group_transform::group_transform(const _1D& r, const fft_tile& cut, ir::type_ref complex, const pass_form& form)
     : cut_(cut),
       complex_(complex),
-      radices_(step_radices(cut.length, cut.radix)),
+      radices_(radices_for(cut)),
       item_(r.local_id()),
       reading_(seat_of(form.reads_rows)),
       writing_(trades() ? seat_of(form.writes_rows) : reading_) {

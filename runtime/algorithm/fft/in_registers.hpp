@@ -15,6 +15,8 @@ struct fft_tile {
     int registers;
 
     [[nodiscard]] int group() const { return team * columns; }
+    /// Whether a team would move less than a sector of its row at a time, and so waste most of each store.
+    [[nodiscard]] bool has_short_rows(ir::type_ref complex) const;
     template <class... Params>
     void launch(job& work, const char* name, std::size_t all_columns, void (*kernel)(const _1D&, fft_tile, Params...),
                 const given_t<Params>&... given) const {

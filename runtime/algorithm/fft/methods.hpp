@@ -12,12 +12,16 @@ fft_axis axis_within(const shape& extents, std::size_t axis);
 // `in` has the type of `out`, and may be exactly it.
 /// Of any length. An inverse divides by it. An `out` with a shorter axis gets the first points.
 void fft_along(job& work, direction way, const any_view& in, const typed_buffer& out, const fft_axis& axis);
-/// Of a smooth length from 2.
+/// Of a length from 2 whose `rough_part` is 1, or fits a first pass.
 void fft_in_passes(job& work, const any_view& in, const typed_buffer& out, const fft_axis& axis,
                    const fft_extras& extras);
 /// Of any length from 2.
-void fft_by_chirp(job& work, const any_view& in, const typed_buffer& out, const fft_axis& axis,
-                  const fft_extras& extras);
+void fft_by_long_chirp(job& work, const any_view& in, const typed_buffer& out, const fft_axis& axis,
+                       const fft_extras& extras);
+
+// A first pass of any radix. If `kept` is not 0, it is the only pass, and gives that many points.
+bool fits_chirp_pass(const job& work, ir::type_ref complex, std::size_t radix, std::size_t kept, bool of_rows);
+void launch_chirp_pass(job& work, std::size_t radix, std::size_t kept, const any_view& in, const pass_arguments& pass);
 
 // Between a real signal, whose axis is given, and the first `length / 2 + 1` points of its transform. They have one
 // precision, and do not overlap.

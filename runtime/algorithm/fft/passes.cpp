@@ -7,15 +7,28 @@
 namespace quoth::detail::algorithms {
 namespace {
 
-std::vector<std::size_t> pass_radices(const job& work, ir::type_ref complex, const fft_axis& axis) {
+/// The radix of a first pass by a chirp: 1 if none is needed, and 0 if none fits.
+std::size_t chirp_radix(const job& work, ir::type_ref complex, const fft_axis& axis, std::size_t kept) {
+    const std::size_t rough = rough_part(axis.length);
+    if (rough == 1) return 1;
+    if (fits_chirp_pass(work, complex, axis.length, kept, axis.inner == 1)) return axis.length;
+    return fits_chirp_pass(work, complex, rough, 0, false) ? rough : 0;
+}
+
+std::vector<std::size_t> pass_radices(const job& work, ir::type_ref complex, const fft_axis& axis,
+                                      std::size_t by_chirp) {
+    if (by_chirp == axis.length) return {by_chirp};
     const auto fits = [&](std::size_t radix) {
         if (work.strategy().cooperates)
             return fft_tile_for(work, complex, radix, radix == axis.length * axis.inner).has_value();
         return fits_in_lanes(work, complex, radix);
     };
-    for (std::size_t passes = 1; passes <= 64; ++passes)
-        if (std::vector<std::size_t> radices = even_factors(axis.length, passes); std::ranges::all_of(radices, fits))
-            return radices;
+    for (std::size_t passes = 1; passes <= 64; ++passes) {
+        std::vector<std::size_t> radices = even_factors(axis.length / by_chirp, passes);
+        if (!std::ranges::all_of(radices, fits)) continue;
+        if (by_chirp > 1) radices.insert(radices.begin(), by_chirp);
+        return radices;
+    }
     fail(failure::device, "fft: the device's groups are too small for a transform", work.where(),
          "Use another device.");
 }
@@ -30,7 +43,8 @@ fft_axis axis_within(const shape& extents, std::size_t axis) {
 
 void fft_in_passes(job& work, const any_view& in, const typed_buffer& out, const fft_axis& axis,
                    const fft_extras& extras) {
-    const std::vector<std::size_t> radices = pass_radices(work, out.type, axis);
+    const std::size_t by_chirp = chirp_radix(work, out.type, axis, extras.kept);
+    const std::vector<std::size_t> radices = pass_radices(work, out.type, axis, by_chirp);
     std::optional<typed_buffer> current, spare;
     std::size_t span = 1;
     for (std::size_t pass = 0; pass < radices.size(); span *= radices[pass++]) {
@@ -44,7 +58,9 @@ void fft_in_passes(job& work, const any_view& in, const typed_buffer& out, const
         const pass_arguments arguments(source, target, axis, radix, span,
                                        {first && extras.conjugates_input, last && extras.conjugates_output,
                                         last ? extras.factor : 1, last ? extras.kept : 0});
-        if (work.strategy().cooperates)
+        if (first && by_chirp > 1)
+            launch_chirp_pass(work, radix, last ? extras.kept : 0, source, arguments);
+        else if (work.strategy().cooperates)
             launch_pass_in_registers(work, fft_tile_for(work, out.type, radix, arguments.form.reads_rows).value(),
                                      arguments);
         else
@@ -58,7 +74,7 @@ void fft_along(job& work, direction way, const any_view& in, const typed_buffer&
     const bool inverts = way == direction::inverse;
     const std::size_t kept = out.size() < in.size() ? out.size() / (in.size() / axis.length) : 0;
     const fft_extras extras{inverts, inverts, inverts ? 1 / static_cast<double>(axis.length) : 1, kept};
-    (is_smooth(axis.length) ? fft_in_passes : fft_by_chirp)(work, in, out, axis, extras);
+    (chirp_radix(work, out.type, axis, kept) != 0 ? fft_in_passes : fft_by_long_chirp)(work, in, out, axis, extras);
 }
 
 }  // namespace quoth::detail::algorithms

@@ -13,8 +13,9 @@ long double angle_of(std::size_t k, std::size_t n) {
 /// Up to `largest_radix`, the largest first.
 std::vector<std::size_t> small_primes_of(std::size_t n) {
     std::vector<std::size_t> primes;
-    for (std::size_t p = 2; p <= largest_radix; ++p)
-        for (; n % p == 0; n /= p) primes.insert(primes.begin(), p);
+    for (std::size_t p = 2; p <= std::min(n, largest_radix); p += p == 2 ? 1 : 2)
+        for (; n % p == 0; n /= p) primes.push_back(p);
+    std::ranges::reverse(primes);
     return primes;
 }
 
@@ -44,15 +45,16 @@ points prime_fft(const points& x) {
     return lower;
 }
 
-/// A driver's functions of vectors are calls, and more exact than is needed. This is Taylor's series from the nearest
-/// quarter turn.
-point root_in_lanes(const any_val& half_turns) {
-    const ir::type_ref line = half_turns.type(), counts = ir::vector_type(ir::int_type(), line->count);
+/// A driver's functions of vectors are calls, and those of doubles read tables. This is Taylor's series from the
+/// nearest quarter turn.
+point root_by_series(const any_val& half_turns) {
+    const ir::type_ref line = half_turns.type(),
+                       counts = line->is_vector() ? ir::vector_type(ir::int_type(), line->count) : ir::int_type();
     const auto number = [&](long double x) { return real_like(half_turns, x); };
     const any_val quarters = cast(half_turns * number(2) + number(0.5), counts);
     const any_val angle = (half_turns - cast(quarters, line) * number(0.5)) * number(std::numbers::pi_v<long double>);
     const auto series = [&](int lowest) {
-        const int highest = lowest + (line->element == type_of<float>() ? 8 : 16);
+        const int highest = lowest + (number(0).type() == type_of<float>() ? 8 : 16);
         const auto term = [&](int power) { return number((power / 2 % 2 == 0 ? 1 : -1) / std::tgamma(power + 1.0L)); };
         any_var sum = cast(term(highest), line);
         for (int power = highest - 2; power >= lowest; power -= 2) sum = sum * (angle * angle) + term(power);
@@ -83,7 +85,7 @@ any_val real_like(const any_val& like, long double x) {
 
 point root_of_unity(const any_val& half_turns) {
     const ir::type_ref type = half_turns.type();
-    if (type->is_vector()) return root_in_lanes(half_turns);
+    if (type->is_vector() || type == type_of<double>()) return root_by_series(half_turns);
     const auto call = [&](const builtin& entry) {
         return any_val(type, record_builtin(entry, {type, type}, {half_turns.as_operand()}));
     };
@@ -122,7 +124,7 @@ points small_fft(const points& x) {
     return result;
 }
 
-bool is_smooth(std::size_t length) { return even_factors(length, 1)[0] == length; }
+std::size_t rough_part(std::size_t length) { return length / even_factors(length, 1)[0]; }
 
 std::vector<std::size_t> even_factors(std::size_t length, std::size_t count) {
     std::vector<std::size_t> factors(count, 1);

@@ -31,7 +31,7 @@ using points = std::vector<point>;
 /// A constant with the precision of `like`.
 any_val real_like(const any_val& like, long double x);
 
-/// e to the power -i pi `half_turns`. A vector of those is not negative.
+/// e to the power -i pi `half_turns`. Those are from 0 to 4.
 point root_of_unity(const any_val& half_turns);
 /// Its powers from 1 to `highest`.
 points powers_of_root(const any_val& half_turns, int highest);
@@ -42,7 +42,9 @@ points small_fft(const points& x);
 /// The largest prime that `small_fft` is given.
 inline constexpr std::size_t largest_radix = 31;
 
-bool is_smooth(std::size_t length);
+/// The product of its primes above that.
+std::size_t rough_part(std::size_t length);
+inline bool is_smooth(std::size_t length) { return rough_part(length) == 1; }
 /// A smooth `length` as `count` factors that are about equal, the largest first.
 std::vector<std::size_t> even_factors(std::size_t length, std::size_t count);
 /// The radices of the fewest steps that make a smooth `length`: up to `largest`, or a prime.

@@ -65,18 +65,47 @@ any_val whole_spectrum_at(const element_index& i, const reader& half, const posi
 
 any_val real_part_at(const element_index& i, const any_const_array& all) { return all[i.flat].first(); }
 
+/// The spectrum's last point, from the first of that of the pairs.
+any_val last_point(const point& first, ir::type_ref complex) {
+    return point{first.re - first.im, zero_of(first.re.type())}.as(complex);
+}
+
+fft_spots mirrors_of(const fft_spots& spots, int half) {
+    fft_spots all;
+    for (const fft_spot& each : spots) all.push_back({each.column, cond(each.place == 0, 0, half - each.place), true});
+    return all;
+}
+
+void transform_short_real_rows(const _1D& r, const fft_tile& cut, const fft_pass& pass, group_transform& own) {
+    const int half = cut.length;
+    const fft_spots flat = own.in_order();
+    std::vector<fft_pass::column> rows;
+    points x;
+    for (const fft_spot& each : flat)
+        x.push_back(
+            pass.load(rows.emplace_back(pass.column_at(group_of(r) * cut.columns + each.column, half)), each.place));
+    fft_spots wanted = flat;
+    std::ranges::copy(mirrors_of(flat, half), std::back_inserter(wanted));
+    const points z = own.trade(own.outputs(), own.run(own.trade(flat, x, own.inputs())), wanted);
+    for (std::size_t i = 0; i < flat.size(); ++i)
+        if_(rows[i].exists & flat[i].is_own, [&] {
+            const position at = rows[i].outer * (half + 1) + flat[i].place;
+            const point root = root_of_unity(cast(flat[i].place, pass.real()) * real_like(z[i].re, 1.0L / half));
+            pass.out[at] = untangled(z[i], z[flat.size() + i], root).as(pass.out.type());
+            if_(flat[i].place == 0, [&] { pass.out[at + half] = last_point(z[i], pass.out.type()); });
+        });
+}
+
 /// `pass` is over rows of pairs.
 void transform_real_rows(const _1D& r, fft_tile cut, const fft_pass& pass) {
     group_transform own(r, cut, pass.out.type(), pass.form);
+    if (cut.has_short_rows(pass.out.type())) return transform_short_real_rows(r, cut, pass, own);
     const int half = cut.length, radix = own.last_radix();
     const fft_spots inputs = own.inputs(), outputs = own.outputs();
     const fft_pass::column row = pass.column_at(group_of(r) * cut.columns + inputs[0].column, half);
     points x, roots;
-    fft_spots mirrored;
     for (const fft_spot& each : inputs) x.push_back(pass.load(row, each.place));
-    for (const fft_spot& each : outputs)
-        mirrored.push_back({each.column, cond(each.place == 0, 0, half - each.place), true});
-    const points z = own.run(x), mirrors = own.trade(outputs, z, mirrored);
+    const points z = own.run(x), mirrors = own.trade(outputs, z, mirrors_of(outputs, half));
     const position start = row.outer * (half + 1);
     for (std::size_t i = 0; i < z.size(); ++i) {
         const int within = static_cast<int>(i) % radix;
@@ -86,9 +115,8 @@ void transform_real_rows(const _1D& r, fft_tile cut, const fft_pass& pass) {
                 untangled(z[i], mirrors[i], roots.back().turned(within, 2 * radix)).as(pass.out.type());
         });
     }
-    if_(row.exists & (outputs[0].place == 0) & outputs[0].is_own, [&] {
-        pass.out[start + half] = point{z[0].re - z[0].im, zero_of(pass.real())}.as(pass.out.type());
-    });
+    if_(row.exists & (outputs[0].place == 0) & outputs[0].is_own,
+        [&] { pass.out[start + half] = last_point(z[0], pass.out.type()); });
 }
 
 /// The pass keeps one point more than it has.

@@ -302,6 +302,17 @@ typed_buffer job::scratch_like(const typed_buffer& other) {
     return made;
 }
 
+typed_buffer job::table(const std::string& name, ir::type_ref type, std::size_t count,
+                        callback<void(const typed_buffer&)> compute) {
+    const std::string key = fmt::format("{} of {} {}", name, count, type->name);
+    if (std::shared_ptr<allocation> kept = state_->transcript == nullptr ? state_->commands.borrow_table(key) : nullptr)
+        return {{std::move(kept), 0, type->size, {1, {count}}}, type};
+    typed_buffer made = scratch(type, count);
+    compute(made);
+    if (state_->runs_commands()) state_->commands.keep_as_table(*made.elements.memory, key);
+    return made;
+}
+
 typed_buffer job::result(ir::type_ref type) {
     return {{state_->borrow(type->size, scratch_use::result), 0, type->size, {1, {1}}}, type};
 }
@@ -342,15 +353,16 @@ void job::read(const typed_buffer& from, void* host) {
     cl_mem memory = from.elements.memory->native();
     const std::size_t bytes = from.type->size;
     if (commands.provider.device.create_on_host == nullptr) return enqueue_read(commands, memory, 0, bytes, host, true);
-    // It is in the host's memory already, so mapping it only waits.
+    // It is in the host's memory already, so mapping it only waits. NVIDIA gives such a command the times of an
+    // earlier one, so it has no name for profiles.
     void* mapped = nullptr;
-    commands.enqueue("read", "reading a result", [&](cl_command_queue queue, auto... events) {
+    commands.enqueue({}, "reading a result", [&](cl_command_queue queue, auto... events) {
         cl_int status = CL_SUCCESS;
         mapped = clEnqueueMapBuffer(queue, memory, CL_TRUE, CL_MAP_READ, 0, bytes, events..., &status);
         return status;
     });
     std::memcpy(host, mapped, bytes);
-    commands.enqueue("unmap", "reading a result", [&](cl_command_queue queue, auto... events) {
+    commands.enqueue({}, "reading a result", [&](cl_command_queue queue, auto... events) {
         return clEnqueueUnmapMemObject(queue, memory, mapped, events...);
     });
 }

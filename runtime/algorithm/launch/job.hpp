@@ -78,6 +78,9 @@ public:
     }
     /// The same with the size and type of `other`, and zipped if that is.
     typed_buffer scratch_like(const typed_buffer& other);
+    /// Memory that `compute` has filled, unless the pool still has it. Its `name`, type and count decide what it holds.
+    typed_buffer table(const std::string& name, ir::type_ref type, std::size_t count,
+                       callback<void(const typed_buffer&)> compute);
     /// One element from the pool, which kernels should only write, and which is quick to `read`.
     typed_buffer result(ir::type_ref type);
     static constexpr int generation_bits = 14;

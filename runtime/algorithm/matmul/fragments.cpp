@@ -12,7 +12,7 @@ any_val gather_unit(const fragment_source& from, const position& batch, const po
     const auto element = [&](int word, int within) {
         const int panel = word / 4, own = word % 4;
         const val<int> line = from.cut.is_left != 0 ? panel * panel_side + (own & 1) * 8 + (lane >> 2)
-                                                    : column_of(2 * panel + own / 2, lane >> 2);
+                                                    : from.cut.column_of(2 * panel + own / 2, lane >> 2);
         const position inner = step * form.step() +
                                (2 * (lane & 3) + (from.cut.is_left != 0 ? own / 2 : own & 1)) * form.per_word() +
                                within;
@@ -48,8 +48,9 @@ void pack_strips(const _2D& r, const fragment_source& from, const any_array& out
 
 }  // namespace
 
-val<int> column_of(const val<int>& matrix, const val<int>& c) {
-    return (matrix >> 2) * 32 + (c >> 1) * results_in_run + (matrix & 3) * 2 + (c & 1);
+val<int> strip_form::column_of(const val<int>& matrix, const val<int>& c) const {
+    if (run == 2) return matrix * 8 + c;
+    return (matrix >> 2) * 32 + (c >> 1) * run + (matrix & 3) * 2 + (c & 1);
 }
 
 any_val fragment_source::unit(const position& batch, const position& strip, const position& step, int index,

@@ -3,15 +3,15 @@
 // right, by a step of 8 words, of which each lane holds four; or of 8 complex doubles. Lanes come in quads that share a
 // row.
 //
-// The order within the inner dimension does not matter, and that of the columns is chosen to give each lane eight
-// neighbouring results.
+// The order within the inner dimension does not matter, and that of the columns is chosen to give each lane a run of
+// neighbouring results that fills a store.
 #pragma once
 
 #include "runtime/algorithm/matmul/factors.hpp"
 
 namespace quoth::detail::algorithms {
 
-inline constexpr int warp_lanes = 32, panel_side = 16, results_in_run = 8;
+inline constexpr int warp_lanes = 32, panel_side = 16;
 
 struct fragment_form {
     ir::type_ref element;
@@ -33,12 +33,12 @@ struct fragment_form {
 /// What one subgroup takes of a factor.
 struct strip_form {
     int panels, is_left;
+    int run = 2;  ///< A lane's neighbouring results: 2, or 8.
 
     [[nodiscard]] int width() const { return panels * panel_side; }
+    /// Of a strip, for column `c` of its `matrix`-th 8.
+    [[nodiscard]] val<int> column_of(const val<int>& matrix, const val<int>& c) const;
 };
-
-/// Of a strip, for column `c` of its `matrix`-th 8.
-val<int> column_of(const val<int>& matrix, const val<int>& c);
 
 /// Inside a kernel, a factor: packed, so that each unit of a step is one read for the subgroup, or else as it is.
 struct fragment_source {

@@ -25,6 +25,9 @@ void sum_terms(job& work, product of, const typed_buffer& c) {
     // A result of one row or column is its own transpose, so it can go the way that reads the matrix in order.
     if ((of.b.outer_size == 1 && !of.a.inner_is_last) || (of.a.outer_size == 1 && of.b.inner_is_last))
         std::swap(of.a, of.b);
+    // A stride that is known to be 1 lets a CPU load vectors.
+    for (factor* each : {&of.a, &of.b})
+        each->inner_is_last |= each->outer_size == 1 && each->elements.source().stored();
     const auto [batches, m, k, n] = of.sizes();
     const shape terms = n == 1 ? shape{2, {batches * m, k}} : shape{3, {batches * m, k, n}};
     const std::string zero(c.type->size, 0);

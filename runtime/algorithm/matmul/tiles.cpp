@@ -12,11 +12,23 @@ namespace {
 /// Along one side of a tile, each of `items` has `each` results, in runs of `run` that it reads as one vector.
 struct block_line {
     int items, each, run;
+    /// 1 if the results of a run lie `items` apart instead, as suits storing them one at a time.
+    int is_spread = 0;
 
     [[nodiscard]] int width() const { return items * each; }
     /// The gap keeps a slab's columns in different banks.
     [[nodiscard]] int pitch() const { return width() + run; }
-    [[nodiscard]] val<int> place(const val<int>& item, int k) const { return (k / run * items + item) * run + k % run; }
+    /// Of an item's k-th result.
+    [[nodiscard]] val<int> place(const val<int>& item, int k) const {
+        return is_spread != 0 ? k * items + item : (k / run * items + item) * run + k % run;
+    }
+    /// Of the result that a slab has in this slot.
+    [[nodiscard]] val<int> place_of_slot(const val<int>& slot) const {
+        if (is_spread == 0) return slot;
+        const val<unsigned> i = slot, runs = i / static_cast<unsigned>(run);
+        return (runs / static_cast<unsigned>(items) * run + i % static_cast<unsigned>(run)) * items +
+               runs % static_cast<unsigned>(items);
+    }
 };
 
 struct product_tile {
@@ -46,11 +58,14 @@ tile_choice choose_tile(const job& work, ir::type_ref element, const product_siz
                       : bytes <= 16 ? 4
                                     : 1;
     std::vector<std::pair<product_tile, double>> all{{{{side, tall, run}, {side, broad, run}, 8}, 0.72}};
+    // A deep slab's loads run out of registers if each is of one element, with the place of its matrix to add.
+    const auto whole = static_cast<std::size_t>(run);
+    const double if_deep = sizes.batches > 1 && (sizes.k % whole != 0 || sizes.n % whole != 0) ? 0.7 : 1;
     if (std::cmp_less_equal(8 * bytes, words) && side == 16 && work.strategy().cooperates)
-        all.insert(all.end(), {{{{8, 8, run}, {16, 4, run}, 16}, 0.6},
+        all.insert(all.end(), {{{{8, 8, run}, {16, 4, run}, 16}, 0.6 * if_deep},
                                {{{16, 8, run}, {8, 4, run}, 8}, 0.55},
                                {{{8, 4, run}, {16, 8, run}, 8}, 0.55},
-                               {{{8, 4, run}, {8, 4, run}, 16}, 0.4}});
+                               {{{8, 4, run}, {8, 4, run}, 16}, 0.4 * if_deep}});
     const double peak =
         128.0 / static_cast<double>(std::max<std::size_t>(bytes / 4, 1)) / (element->is_scalar() ? 1 : 2);
     std::optional<tile_choice> best;
@@ -92,7 +107,8 @@ public:
     void fetch(const position& inner, const position* end) const {
         for_each_load([&](int k, const val<int>& outer, const val<int>& within) {
             const auto load = [&]() -> any_val {
-                const position line = min(first_ + outer, from_.outer_size - (from_.inner_is_last ? 1 : at_once_));
+                const position line =
+                    min(first_ + side_.place_of_slot(outer), from_.outer_size - (from_.inner_is_last ? 1 : at_once_));
                 if (!stored_) return from_.at(batch_, line, inner + within);
                 return any_array(stored_->type(), stored_->handle())
                     .as(next_.type())[whole_runs(from_.flat(batch_, line, inner + within))];
@@ -169,7 +185,7 @@ std::pair<val<int>, val<int>> place_in_tile(const val<int>& item, const product_
 }
 
 /// The range is (stretches times batches, tiles down, tiles across).
-void multiply_tiles(const _3D& r, product_tile cut, bool stores_runs, const std::optional<operation>& multiply_add,
+void multiply_tiles(const _3D& r, product_tile cut, const std::optional<operation>& multiply_add,
                     const factor_reader& a, const stored_runs& runs_of_a, const factor_reader& b,
                     const stored_runs& runs_of_b, const position& batches, const position& length, const any_array& c) {
     r.require_local_size(1, 1, cut.group());
@@ -205,7 +221,7 @@ void multiply_tiles(const _3D& r, product_tile cut, bool stores_runs, const std:
         }
         half ^= 1;
     }
-    const int run = stores_runs ? cut.across.run : 1;
+    const int run = cut.across.is_spread != 0 ? 1 : cut.across.run;
     for (int i = 0; i < cut.down.each; ++i)
         for (int j = 0; j < cut.across.each; j += run) {
             const position row = top + cut.down.place(y, i), col = left + cut.across.place(x, j),
@@ -229,7 +245,7 @@ void matmul_by_tiles(job& work, const product& of, const typed_buffer& c,
                      const std::optional<operation>& multiply_add) {
     const product_sizes sizes = of.sizes();
     const tile_choice chosen = choose_tile(work, c.type, sizes, !multiply_add);
-    const product_tile& cut = chosen.cut;
+    product_tile cut = chosen.cut;
     const stretches& inner = chosen.inner;
     const std::size_t down = divide_up(sizes.m, cut.down.width()), across = divide_up(sizes.n, cut.across.width());
     with_stretches(work, c, c.type, inner, [&](const typed_buffer& out) {
@@ -238,10 +254,12 @@ void matmul_by_tiles(job& work, const product& of, const typed_buffer& c,
         const auto in_runs = [&](const factor& each) {
             return run > 1 && cut.slab >= cut.across.run ? each.stored_in_runs(run) : std::nullopt;
         };
+        const bool stores_runs = sizes.n % run == 0 && out.elements.offset % run == 0;
+        cut.across.is_spread = stores_runs ? 0 : 1;
         const int registers = c.type->size == 4 ? 128 : 0;
-        work.launch({"matmul", items, registers}, multiply_tiles, cut,
-                    sizes.n % run == 0 && out.elements.offset % run == 0, multiply_add, of.a.given(), in_runs(of.a),
-                    of.b.given(), in_runs(of.b), wide(sizes.batches), wide(inner.length), out);
+        work.launch({"matmul", items, registers}, multiply_tiles, cut, multiply_add, of.a.given(), in_runs(of.a),
+                    of.b.given(), stores_runs || of.b.inner_is_last ? in_runs(of.b) : std::nullopt, wide(sizes.batches),
+                    wide(inner.length), out);
     });
 }
 

@@ -102,15 +102,20 @@ void multiply_as_units_would(const own_strip& a, const own_strip& b, int, const 
 }
 
 /// A run of results, which starts at a multiple of its length.
-void store_run(const any_array& c, const position& at, callback<any_val(int)> result) {
-    const ir::type_ref word = c.type()->is_small_real() ? ir::uint_type() : c.type();
-    const ir::type_ref unit = ir::vector_type(word, 16 / word->size);
-    const auto in_unit = static_cast<unsigned>(16 / c.type()->size);
-    const auto bits = [&](int k) { return cast(bit_cast(cast(result(k), c.type()), type_of<std::uint16_t>()), word); };
-    for (int first = 0; first < results_in_run; first += static_cast<int>(in_unit))
-        c.as(unit)[(at + first) >> std::countr_zero(in_unit)] = composed(unit, [&](int k) {
-            return c.type()->is_small_real() ? bits(2 * k) | bits(2 * k + 1) << 16 : result(first + k);
-        });
+void store_run(const any_array& c, const position& at, int length, callback<any_val(int)> result) {
+    const ir::type_ref type = c.type();
+    const ir::type_ref word = type->is_small_real() ? ir::uint_type() : type->is_scalar() ? type : type->part(0);
+    const auto in_unit = static_cast<unsigned>(std::min(fitting(type, 16, 8), length));
+    const std::size_t words = in_unit * type->size / word->size;
+    const ir::type_ref unit = words == 1 ? word : ir::vector_type(word, words);
+    const auto bits = [&](int k) { return cast(bit_cast(cast(result(k), type), type_of<std::uint16_t>()), word); };
+    for (int first = 0; first < length; first += static_cast<int>(in_unit)) {
+        const auto word_at = [&](int k) {
+            if (type->is_small_real()) return bits(2 * k) | bits(2 * k + 1) << 16;
+            return type->is_scalar() ? result(first + k) : result(first).part(static_cast<std::size_t>(k));
+        };
+        c.as(unit)[(at + first) >> std::countr_zero(in_unit)] = words == 1 ? word_at(0) : composed(unit, word_at);
+    }
 }
 
 /// Groups go down a band of rows before they go across, so that those that run together share both factors in the
@@ -137,6 +142,7 @@ void multiply_on_units(const _3D& r, warp_grid warps, bool in_hardware, bool sto
     const position down = tile_down * warps.down + warp / warps.across,
                    across = tile_across * warps.across + warp % warps.across;
     const position m = a.elements.outer_size, n = b.elements.outer_size;
+    const int run = b.cut.run;
     if_((down < a.strips) & (across < b.strips), [&] {
         const sum_array sums(ir::vector_type(form.of_doubles() ? form.word() : form.sum(), 4), a.cut.panels,
                              2 * b.cut.panels * form.planes());
@@ -145,9 +151,9 @@ void multiply_on_units(const _3D& r, warp_grid warps, bool in_hardware, bool sto
             lane, sums);
 
         for (int band = 0; band < 2 * a.cut.panels; ++band)
-            for (int matrix = 0; matrix < 2 * b.cut.panels; matrix += results_in_run / 2) {
+            for (int matrix = 0; matrix < 2 * b.cut.panels; matrix += run / 2) {
                 const position row = down * a.cut.width() + band * 8 + (lane >> 2),
-                               col = across * b.cut.width() + column_of(matrix, (lane & 3) * 2);
+                               col = across * b.cut.width() + b.cut.column_of(matrix, (lane & 3) * 2);
                 const position at = (plane * m + row) * n + col;
                 const auto result = [&](int k) {
                     const auto part = [&](int which) {
@@ -157,8 +163,8 @@ void multiply_on_units(const _3D& r, warp_grid warps, bool in_hardware, bool sto
                     return form.planes() == 1 ? part(0) : composed(form.sum(), part);
                 };
                 if_((row < m) & (col < n), [&] {
-                    if (stores_runs) return store_run(c, at, result);
-                    for (int k = 0; k < results_in_run; ++k) if_(col + k < n, [&] { c[at + k] = result(k); });
+                    if (stores_runs) return store_run(c, at, run, result);
+                    for (int k = 0; k < run; ++k) if_(col + k < n, [&] { c[at + k] = result(k); });
                 });
             }
     });
@@ -173,7 +179,7 @@ struct unit_plan {
 
 unit_plan plan_units(const job& work, const fragment_form& form, const product_sizes& sizes) {
     // Doubles are worth packing once each is used this often.
-    constexpr std::size_t often = 384;
+    const std::size_t often = form.planes() == 1 ? 384 : 128;
     const bool is_large = sizes.batches * sizes.m * sizes.n * sizes.k * form.element->size >= std::size_t{1} << 33;
     unit_plan plan{!form.of_doubles() || (is_large && sizes.n >= often),
                    !form.of_doubles() || (is_large && sizes.m >= often)};
@@ -182,7 +188,7 @@ unit_plan plan_units(const job& work, const fragment_form& form, const product_s
     plan.of_a = {std::min(most_panels,
                           static_cast<int>(std::bit_ceil(divide_up(std::min<std::size_t>(sizes.m, 64), panel_side)))),
                  1};
-    plan.of_b = {!form.of_doubles() && sizes.n > 32 ? 4 : 2, 0};
+    plan.of_b = {!form.of_doubles() && sizes.n > 32 ? 4 : 2, 0, !form.of_doubles() && sizes.n % 8 == 0 ? 8 : 2};
     const std::size_t down = divide_up(sizes.m, plan.of_a.width()), across = divide_up(sizes.n, plan.of_b.width());
     // The subgroups of a group share what they read through the cache.
     plan.warps = {down > 1 ? 2 : 1, across > 1 ? 2 : 1, form.of_doubles() ? 2 : 3};
@@ -217,8 +223,8 @@ void matmul_on_units(job& work, const product& of, const typed_buffer& c) {
     const _3D items(plan.inner.count * sizes.batches, divide_up(sizes.m, warps.down * plan.of_a.width()),
                     divide_up(sizes.n, warps.across * plan.of_b.width()) * static_cast<std::size_t>(warps.group()));
     with_stretches(work, c, form.sum(), plan.inner, [&](const typed_buffer& out) {
-        const bool stores_runs =
-            form.planes() == 1 && sizes.n % results_in_run == 0 && out.elements.offset % results_in_run == 0;
+        const auto run = static_cast<std::size_t>(plan.of_b.run);
+        const bool stores_runs = sizes.n % run == 0 && out.elements.offset % run == 0;
         work.launch({"matmul", items}, multiply_on_units, warps, work.device().has_tensor_cores, stores_runs, a, b,
                     wide(sizes.batches), wide(plan.inner.length) / form.step(), out);
     });

@@ -22,16 +22,21 @@ void find_earliest(const _1D& r, int group, int loads, const reader& tests, cons
     var<std::int64_t> first = group_of(r) * tile + r.local_id(), end = n;
     const auto search_tile = [&] {
         const val<std::uint32_t> known = atomic_load(earliest[0], std::memory_order_relaxed);
-        var<int> any_true = 1;
-        if_(first + (loads - 1) * group < n, [&] {
-            any_true = 0;
-            for (auto k : group == 1 ? loop(loads) : unrolled(loads)) any_true |= cast<int>(tests[first + k * group]);
+        // A GPU's item has a bit for each answer. A CPU's has one for all, and then searches.
+        var<std::uint32_t> answers = 1;
+        const val<bool> is_whole = first + (loads - 1) * group < n;
+        if_(is_whole, [&] {
+            answers = 0;
+            for (auto k : group == 1 ? loop(loads) : unrolled(loads))
+                answers |= cast<std::uint32_t>(tests[first + k * group]) << (group == 1 ? val<int>(0) : k);
         });
         end = min(end, cast<std::int64_t>(known));
-        if_(any_true != 0, [&] {
-            var<std::int64_t> i = first;
+        if_(answers != 0, [&] {
+            var<std::int64_t> i = first + popcount(~answers & (answers - 1)) * group;
             const position stop = min(first + tile, end);
-            while_([&] { return i < stop && [&] { return !cast<bool>(tests[i]); }; }, [&] { i += group; });
+            const val<bool> searches = group == 1 ? val<bool>(true) : !is_whole;
+            while_([&] { return (searches & (i < stop)) && [&] { return !cast<bool>(tests[i]); }; },
+                   [&] { i += group; });
             if_(i < stop, [&] { atomic_min(earliest[0], cast<std::uint32_t>(i)); });
         });
         first += r.num_groups<std::int64_t>() * tile;

@@ -48,6 +48,11 @@ inline std::size_t tiles_of(const segments& all, const tiling& cut) {
 /// Sets `ended`, for each tile and once more, to how many segments have ended before it.
 void cut_segments(job& work, const segments& of, const tiling& cut, const buffer<std::int64_t>& ended);
 
+inline std::size_t last_extent(const shape& of) { return of.extents.at(static_cast<std::size_t>(of.rank - 1)); }
+/// Sets `order` to the indices that sort each row of `length`, and returns the sorted elements.
+typed_buffer order_rows(job& work, const any_view& in, std::size_t length, const typed_buffer& order,
+                        const operation& less);
+
 // These take just the segments' elements.
 /// `kept` is from `cut_segments`.
 void reduce_segments(job& work, const any_view& in, const segments& of, const typed_buffer& out,

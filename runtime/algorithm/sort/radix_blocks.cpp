@@ -2,7 +2,8 @@
 // group moves its block's keys in order. It first sorts them where they are close at hand, so that its writes run
 // together: on a GPU a tile at a time in local memory; on a CPU, where a group is one item, in the cache.
 //
-// Scratch: a copy of the input, and counts: at most 64 KiB for each of a GPU's cores, and 2% on a CPU.
+// Scratch: a copy of the input, and counts. On a GPU those take at most 64 KiB for each core, or with values half a
+// byte for each element; on a CPU, 2%.
 #include "runtime/algorithm/scan.hpp"
 #include "runtime/algorithm/sort/methods.hpp"
 #include "runtime/algorithm/sort/radix_tiles.hpp"
@@ -75,11 +76,15 @@ void scatter_directly(const _1D& r, sort_direction direction, const val<int>& sh
     }
 }
 
-/// Whole tiles, for so many waves of groups that the last one's idle cores hardly count.
-std::size_t block_for_groups(const job& work, std::size_t n, const tiling& cut) {
-    constexpr std::size_t blocks_for_core = 32, least_tiles = 2;
-    const std::size_t tiles = divide_up(divide_up(n, cut.tile()), work.device().cores * blocks_for_core);
-    return std::max(tiles, least_tiles) * static_cast<std::size_t>(cut.tile());
+/// Whole tiles, for so many waves of groups that the last one's idle cores hardly count. With values, the cache could
+/// not hold a line for each bin of each such group; short blocks run side by side, and so fill lines together.
+std::size_t block_for_groups(const job& work, const keyed_views& data, const tiling& cut) {
+    constexpr std::size_t blocks_for_core = 32, least_tiles = 2, short_block = 4096;
+    const std::size_t tiles =
+        data.values ? divide_up(short_block, cut.tile())
+                    : std::max(divide_up(divide_up(data.size(), cut.tile()), work.device().cores * blocks_for_core),
+                               least_tiles);
+    return tiles * static_cast<std::size_t>(cut.tile());
 }
 
 }  // namespace
@@ -93,7 +98,7 @@ void radix_sort_blocks(job& work, sort_buffers& data, sort_direction direction) 
     const tiling cut = chosen.cooperates ? radix_tiling(work, data.input())
                                          : tiling{1, 1, fitting(element, chosen.cpu.sort_bytes, INT32_MAX)};
     const std::size_t block =
-        chosen.cooperates ? block_for_groups(work, n, cut) : divide_up(n, divide_up(n, cut.per_item));
+        chosen.cooperates ? block_for_groups(work, data.input(), cut) : divide_up(n, divide_up(n, cut.per_item));
     const std::size_t blocks = divide_up(n, block);
     const launch_site<1> counting{"count_digit", groups_of(cut.group(), blocks)},
         moving{"sort_digit", counting.range, chosen.gpu.radix.registers};

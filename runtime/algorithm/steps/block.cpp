@@ -1,13 +1,39 @@
 #include "runtime/algorithm/steps/block.hpp"
 
 #include "runtime/algorithm/steps/elements.hpp"
+#include "runtime/algorithm/steps/lines.hpp"
 
 #include <bit>
 
 namespace quoth::detail::algorithms {
 
+namespace {
+
+/// In vectors that stay in registers, so that a short block costs little to start and to end.
+any_val sum_in_lines(int accumulators, const reader& in, const position& first, const position& end) {
+    const ir::type_ref line = line_of(in.type());
+    const int lanes = static_cast<int>(line->count), lines = std::clamp(accumulators / lanes, 1, 4);
+    const auto line_at = [&](const position& i) { return composed(line, [&](int k) { return in[i + k]; }); };
+    // Adding this changes no sum, not even one that is a negative zero.
+    const any_val nothing = cast(cast(-0.0F, in.type()), line);
+    const any_private_array sums(line, lines);
+    for (int k = 0; k < lines; ++k) sums[k] = nothing;
+    const position in_rounds = end - (end - first) % (lines * lanes), in_lines = end - (end - first) % lanes;
+    for (auto i : loop(first, in_rounds, lines * lanes).unroll(1))
+        for (int k = 0; k < lines; ++k) sums[k] += line_at(i + k * lanes);
+    any_var all = fold_tree(
+        lines, [&](int k) { return any_val(sums[k]); }, operation::plus());
+    for (auto i : loop(in_rounds, in_lines, lanes).unroll(1)) all += line_at(i);
+    for (int half = lanes / 2; half > 0; half /= 2) all += shuffled(all, all, [&](int k) { return k ^ half; });
+    any_var total = any_val(all).part(0);
+    for (auto i : loop(in_lines, end).unroll(1)) total += in[i];
+    return total;
+}
+
+}  // namespace
+
 blocking blocking_for(const job& work, ir::type_ref element) {
-    const auto fit = static_cast<unsigned>(fitting(element, work.strategy().cpu.reduce_bytes, 64));
+    const auto fit = static_cast<unsigned>(fitting(element, work.strategy().cpu.reduce_bytes, 128));
     return {work.strategy().block_size(), static_cast<int>(std::bit_floor(fit))};
 }
 
@@ -23,6 +49,8 @@ any_val reduce_block(const blocking& block, const reader& in, const position& fi
         for (auto i : loop(first, end)) sum = op(sum, in[i]);
         return sum;
     }
+    if (op.known() == known_function::plus && (in.type() == type_of<float>() || in.type() == type_of<double>()))
+        return sum_in_lines(block.accumulators, in, first, end);
     const int lanes = block.accumulators;
     const position rows = (end - first) / lanes;
     any_var total = in[first];

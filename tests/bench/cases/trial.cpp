@@ -150,8 +150,10 @@ outcome compare_work(const work& asked, bool beside_one_thread) {
         for (std::size_t i = 0; i < ours.copied; ++i)
             peer().copy(theirs.inputs.at(i), theirs.outputs.at(i), ours.inputs[i].size());
     });
-    const std::vector<double> seconds =
-        time_in_turns({best, for_quoth(run, ours.copied != 0 ? restore_ours : call())}, brief_turns);
+    contender own = for_quoth(run, ours.copied != 0 ? restore_ours : call());
+    seconds_of(own);
+    if (ours.has_answered) own.run = run;
+    const std::vector<double> seconds = time_in_turns({best, own}, brief_turns);
 
     bool is_right = agree(ours.answer, answer, ours.of_answer);
     for (std::size_t i = 0; i < ours.outputs.size(); ++i) {

@@ -33,6 +33,7 @@ struct trial {
     void answer_with(const T& x, double tolerance = 0) {
         std::memcpy(answer.data(), &x, sizeof x);
         of_answer = {element_of<T>(), tolerance};
+        has_answered = true;
     }
 
     const work& asked;
@@ -42,6 +43,7 @@ struct trial {
     std::size_t copied = 0;  ///< How many outputs start as copies of the inputs.
     alignas(16) std::array<std::byte, 16> answer{};
     checked_bytes of_answer;
+    bool has_answered = false;  ///< Such a call has waited for its work.
 };
 
 // These fill in the arrays, and return the call; or nothing, for the tasks of the others.

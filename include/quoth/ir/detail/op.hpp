@@ -196,6 +196,7 @@ constexpr bool is_statement(op kind) {
 inline constexpr std::uint64_t unroll_by_driver = 0;
 inline constexpr std::uint64_t unroll_fully = ~std::uint64_t{0};
 inline constexpr std::uint64_t unroll_vectors = unroll_fully - 1;  ///< Only after vectorising.
+inline constexpr std::uint64_t unroll_scalars = unroll_fully - 2;  ///< With no vectorising.
 
 enum class query : std::uint8_t {
     global_id,
@@ -254,7 +255,21 @@ struct sampling {
     }
 };
 
-enum class atomic_op : std::uint8_t { add, sub, min, max, and_, or_, xor_, exchange, compare_exchange, load, store };
+/// `contribute` adds to an adjoint. Its result is not used, and it may take a subnormal float for 0.
+enum class atomic_op : std::uint8_t {
+    add,
+    sub,
+    min,
+    max,
+    and_,
+    or_,
+    xor_,
+    exchange,
+    compare_exchange,
+    load,
+    store,
+    contribute
+};
 
 constexpr bool is_bitwise(atomic_op what) {
     return what == atomic_op::and_ || what == atomic_op::or_ || what == atomic_op::xor_;
