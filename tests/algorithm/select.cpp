@@ -81,6 +81,21 @@ TEST_CASE("reduce_by_key takes values too large for a tile") {
     for_each_shape([](const provider& p) { check_runs(p, random_bulk(9001), 300); });
 }
 
+TEST_CASE("histogram takes more bins than local memory holds, filled evenly or not" * doctest::test_suite("races")) {
+    for_each_shape([](const provider& p) {
+        for (const int bins : {12'300, 140'000, 300'001}) {
+            ints host = noise(under_oclgrind() ? 500 : 200'000, -3, bins + 3);
+            for (std::size_t i = 0; i < host.size(); i += 2) host[i] = bins - 1 - 4096 * static_cast<int>(i % 3);
+            ints wanted(static_cast<std::size_t>(bins));
+            for (const int x : host)
+                if (x >= 0 && x < bins) ++wanted[static_cast<std::size_t>(x)];
+            const auto counts = p.filled(99, bins);
+            histogram(p.upload(host), counts);
+            CHECK_MESSAGE(counts.to_host() == wanted, bins);
+        }
+    });
+}
+
 TEST_CASE("histogram overwrites its counts, and skips what is out of range" * doctest::test_suite("races")) {
     for_each_shape([](const provider& p) {
         for (const std::size_t n : boundary_sizes())

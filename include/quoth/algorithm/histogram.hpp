@@ -1,8 +1,8 @@
 // Contract: `counts[b]` becomes the number of elements equal to b; other elements are skipped. The elements are
 // integers, and the counts have 32 or 64 bits.
 //
-// Method: each group counts in local memory and adds its bins to the result. With more bins than fit there, items add
-// straight to the result.
+// Method: each group counts in local memory and adds its bins to the result. With more bins than fit there, the
+// input is read once for each part of them; with many more, local memory only has those that a group meets first.
 //
 // Scratch: none.
 #pragma once

@@ -9,24 +9,41 @@ namespace quoth::detail::algorithms {
 
 namespace {
 
+/// Null unless it is a real or complex `float` or `double`.
+ir::type_ref real_of_sum(ir::type_ref type) {
+    if (type == type_of<float>() || type == type_of<std::complex<float>>()) return type_of<float>();
+    return type == type_of<double>() || type == type_of<std::complex<double>>() ? type_of<double>() : nullptr;
+}
+
 /// In vectors that stay in registers, so that a short block costs little to start and to end.
 any_val sum_in_lines(int accumulators, const reader& in, const position& first, const position& end) {
-    const ir::type_ref line = line_of(in.type());
-    const int lanes = static_cast<int>(line->count), lines = std::clamp(accumulators / lanes, 1, 4);
-    const auto line_at = [&](const position& i) { return composed(line, [&](int k) { return in[i + k]; }); };
+    const ir::type_ref real = real_of_sum(in.type()), line = line_of(real);
+    const int parts = in.type() == real ? 1 : 2, each = static_cast<int>(line->count) / parts;
+    const int lines = std::clamp(accumulators / each, 1, 4);
+    const auto line_at = [&](const position& i) {
+        std::vector<any_val> lanes;
+        for (int k = 0; k < each; ++k) {
+            const any_val x = in[i + k];
+            for (int part = 0; part < parts; ++part)
+                lanes.push_back(parts == 1 ? x : x.part(static_cast<std::size_t>(part)));
+        }
+        return composed(line, [&](int k) { return lanes[static_cast<std::size_t>(k)]; });
+    };
     // Adding this changes no sum, not even one that is a negative zero.
-    const any_val nothing = cast(cast(-0.0F, in.type()), line);
+    const any_val nothing = cast(cast(-0.0F, real), line);
     const any_private_array sums(line, lines);
     for (int k = 0; k < lines; ++k) sums[k] = nothing;
-    const position in_rounds = end - (end - first) % (lines * lanes), in_lines = end - (end - first) % lanes;
-    for (auto i : loop(first, in_rounds, lines * lanes).unroll(1))
-        for (int k = 0; k < lines; ++k) sums[k] += line_at(i + k * lanes);
+    const position in_rounds = end - (end - first) % (lines * each), in_lines = end - (end - first) % each;
+    for (auto i : loop(first, in_rounds, lines * each).unroll(1))
+        for (int k = 0; k < lines; ++k) sums[k] += line_at(i + k * each);
     any_var all = fold_tree(
         lines, [&](int k) { return any_val(sums[k]); }, operation::plus());
-    for (auto i : loop(in_rounds, in_lines, lanes).unroll(1)) all += line_at(i);
-    for (int half = lanes / 2; half > 0; half /= 2) all += shuffled(all, all, [&](int k) { return k ^ half; });
-    any_var total = any_val(all).part(0);
-    for (auto i : loop(in_lines, end).unroll(1)) total += in[i];
+    for (auto i : loop(in_rounds, in_lines, each).unroll(1)) all += line_at(i);
+    for (int half = each * parts / 2; half >= parts; half /= 2)
+        all += shuffled(all, all, [&](int k) { return k ^ half; });
+    const auto lane = [&](int k) { return any_val(all).part(static_cast<std::size_t>(k)); };
+    any_var total = parts == 1 ? lane(0) : composed(in.type(), lane);
+    for (auto i : loop(in_lines, end).unroll(1)) total = total + in[i];
     return total;
 }
 
@@ -49,7 +66,7 @@ any_val reduce_block(const blocking& block, const reader& in, const position& fi
         for (auto i : loop(first, end)) sum = op(sum, in[i]);
         return sum;
     }
-    if (op.known() == known_function::plus && (in.type() == type_of<float>() || in.type() == type_of<double>()))
+    if (op.known() == known_function::plus && real_of_sum(in.type()) != nullptr)
         return sum_in_lines(block.accumulators, in, first, end);
     const int lanes = block.accumulators;
     const position rows = (end - first) / lanes;

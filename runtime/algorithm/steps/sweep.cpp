@@ -68,7 +68,12 @@ sweep_plan plan_sweep(const job& work, const any_view& in, int results) {
     const std::size_t cores = work.device().cores;
     const std::size_t fewest = (n >> 31) + 1;
     if (!chosen.cooperates) {
-        const std::size_t most = std::max(cores * static_cast<std::size_t>(chosen.cpu.blocks_per_core), fewest);
+        const std::size_t worth_having =
+            n / static_cast<std::size_t>(chosen.gpu.elements_per_result * std::max(results, 1));
+        const std::size_t most =
+            std::max(cores * std::clamp<std::size_t>(worth_having / cores, 1,
+                                                     static_cast<std::size_t>(chosen.cpu.blocks_per_core)),
+                     fewest);
         return {{1, 1}, std::min(divide_up(n, chosen.cpu.block), most)};
     }
     const gpu_tuning& tuned = chosen.gpu;

@@ -35,10 +35,15 @@ routes of_one_matrix(const work& asked, const peer_arrays& at) {
         if (asked.what == task::sum_of_rows)
             return independent(rows, [=](size first, size end) {
                 for (size row = first; row < end; ++row) {
-                    T total = 0;
-#pragma omp simd reduction(+ : total)
-                    for (size col = 0; col < cols; ++col) total += in[row * cols + col];
-                    out[row] = total;
+                    // GCC 12 does not vectorise this as a `simd` reduction.
+                    constexpr size lanes = 64 / sizeof(T);
+                    const T* own = in + row * cols;
+                    std::array<T, lanes> sums{};
+                    size col = 0;
+                    for (; col + lanes <= cols; col += lanes)
+                        for (size k = 0; k < lanes; ++k) sums[k] += own[col + k];
+                    out[row] =
+                        std::reduce(own + col, own + cols, col != 0 ? std::reduce(sums.begin(), sums.end()) : T{});
                 }
             });
     const auto add_rows = [=](size top, size bottom, size left, size right, T* totals) {
