@@ -2,7 +2,7 @@
 // index counts from the start of its row. The outputs may not overlap the input.
 //
 // Method: `argsort` sorts the elements with their indices. `top_k` reads them once, to find the best of each chunk, and
-// then sorts only the chunks whose best are among the k best.
+// then sorts only the chunks whose best are among the k best. On a CPU it keeps a heap for each core.
 //
 // Scratch: two copies of the input and one of the indices; for a small k, a tenth of the input.
 #pragma once

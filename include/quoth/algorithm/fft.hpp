@@ -3,8 +3,8 @@
 // real. For `rfft` and `irfft`, the last axis that is listed has n elements in the real signal and n / 2 + 1 in its
 // spectrum, and the two may not overlap.
 //
-// Method: Stockham passes of mixed radices, where no prime above 31 divides the length. Any other length is a
-// convolution with a chirp (Bluestein, 1968). Real rows of even length take half the work.
+// Method: Stockham passes of mixed radices. The primes above 31 are a convolution with a chirp (Bluestein, 1968): the
+// first pass if it fits one, and otherwise the whole transform. Real rows of even length take half the work.
 //
 // Scratch: none for an axis that takes one pass, and up to two copies of the data for a longer one. Lengths with a
 // large prime take up to twelve.

@@ -10,8 +10,9 @@ if(QUOTH_URL)
 elseif(QUOTH_FOLDER)
     add_subdirectory(${QUOTH_FOLDER} quoth)
 else()
+    find_package(quoth 0.1 REQUIRED) # What an earlier release's users ask for must be met too.
     # [find]
-    find_package(quoth 0.1 REQUIRED)
+    find_package(quoth 0.2 REQUIRED)
     # [/find]
 endif()
 
