@@ -17,6 +17,7 @@ spellings spellings_of(dialect wanted) {
             return {.fence = ptx::fence,
                     .global_load_or_store = ptx::global_load_or_store,
                     .real_addition = ptx::real_addition,
+                    .wide_product = ptx::wide_product,
                     .subgroup_operation = ptx::subgroup_operation,
                     .matrix_product = ptx::matrix_product};
         case dialect::early_ptx: return {.fence = early_ptx_fence, .subgroup_operation = ptx::subgroup_operation};
@@ -45,10 +46,13 @@ analysed_kernel digest(ir::tree traced) {
 }
 
 program generate(const analysed_kernel& kernel, const target& device, const variant& form) {
+    constexpr std::size_t many_loops = 16;
     const spellings dialect = spellings_of(device.dialect);
     lowered_kernel lowered = lower(kernel, device, dialect, form);
     if (kernel.facts.uses_subgroups && device.subgroup_size > 1 && dialect.subgroup_attribute != nullptr)
         lowered.attributes = dialect.subgroup_attribute(device.subgroup_size);
+    else if (device.quirks.hangs_vectorising_many_loops && kernel.facts.loops >= many_loops)
+        lowered.attributes = "__attribute__((intel_vec_len_hint(1)))\n";
     pin_loads(lowered, device.quirks);
     lift_barriers(lowered, device.quirks);
     hide_control(lowered, device.quirks);

@@ -107,7 +107,7 @@ private:
             case op::call: return call(n, always);
             case op::variable: found_.declared_private_bytes += n.type->is_aggregate() ? n.type->size : 0; return;
             case op::count_loop:
-            case op::while_loop: found_.has_loops = true; return;
+            case op::while_loop: ++found_.loops; return;
             case op::return_: may_have_left_ = true; return;
             case op::subgroup:
                 found_.uses_subgroups = true;

@@ -100,6 +100,19 @@ ir::id lower_builtin(const primitive_context& context, ir::node call) {
     return out.add(std::move(call));
 }
 
+ir::id lower_product(const primitive_context& context, ir::node product) {
+    ir::builder& out = context.out;
+    // Smaller factors are mostly strides, which the compiler does better to see.
+    constexpr std::uint64_t least_factor = 1U << 31;
+    const ir::node &left = out.built[product.operands[0]], &right = out.built[product.operands[1]];
+    const bool is_of_words = product.type == ir::ulong_type() && left.kind == ir::op::convert &&
+                             out.type_of(left.operands[0]) == ir::uint_type() && right.kind == ir::op::constant &&
+                             right.bits() >= least_factor && right.bits() <= UINT32_MAX;
+    if (context.dialect.wide_product == nullptr || !is_of_words) return out.add(std::move(product));
+    const ir::id word = left.operands[0];
+    return context.dialect.wide_product(context, word, out.convert(product.operands[1], ir::uint_type()));
+}
+
 ir::id lower_saturation(const primitive_context& context, ir::node conversion) {
     ir::id& x = conversion.operands[0];
     if (const ir::type_ref type = context.out.type_of(x);

@@ -147,6 +147,7 @@ private:
             case op::mark:
             case op::vouch: return mapped(n.operands[0]);
             case op::builtin: return lower_builtin(context_, translated(old));
+            case op::multiply: return lower_product(context_, translated(old));
             case op::saturate: return lower_saturation(context_, translated(old));
             case op::compose: return lower_composition(translated(old));
             case op::call: return lower_call(translated(old));

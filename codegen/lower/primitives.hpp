@@ -28,6 +28,8 @@ struct spellings {
     spelling global_load_or_store = nullptr;
     /// Statements that add `x` to the global real at `p`, or subtract it, and return the old value, if they can.
     std::string (*real_addition)(ir::type_ref type, ir::atomic_op what) = nullptr;
+    /// The `ulong` product of two `uint`s.
+    ir::id (*wide_product)(const primitive_context& context, ir::id a, ir::id b) = nullptr;
     /// Any operation between lanes but the matrix product. Needed where a subgroup has several.
     spelling subgroup_operation = nullptr;
     /// What a kernel that has such operations must say of itself, if anything.
@@ -41,6 +43,7 @@ ir::id lower_atomic(const primitive_context& context, ir::node atomic);
 ir::id lower_fence(const primitive_context& context, ir::node fence);
 ir::id lower_subgroup_op(const primitive_context& context, const ir::node& operation);
 ir::id lower_builtin(const primitive_context& context, ir::node call);
+ir::id lower_product(const primitive_context& context, ir::node product);
 ir::id lower_saturation(const primitive_context& context, ir::node conversion);
 
 /// `image` is an `array` leaf, and `at` a vector of coordinates in OpenCL's order.

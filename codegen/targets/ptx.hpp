@@ -8,6 +8,7 @@ namespace quoth::detail::codegen::ptx {
 ir::id fence(const primitive_context& context, const ir::node& operation);
 ir::id global_load_or_store(const primitive_context& context, const ir::node& atomic);
 std::string real_addition(ir::type_ref type, ir::atomic_op what);
+ir::id wide_product(const primitive_context& context, ir::id a, ir::id b);
 ir::id subgroup_operation(const primitive_context& context, const ir::node& operation);
 ir::id matrix_product(const primitive_context& context, const ir::node& operation);
 

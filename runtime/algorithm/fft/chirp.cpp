@@ -63,7 +63,6 @@ void convolve_columns(const _1D& r, fft_tile cut, const fft_pass& pass, const an
     const fft_spots inputs = own.inputs(), outputs = own.outputs();
     const val<int> length = chirp.size();
     const fft_pass::column from = pass.column_at(group_of(r) * cut.columns + inputs[0].column, length);
-    const fft_pass::column to = pass.column_at(group_of(r) * cut.columns + outputs[0].column, length);
     points x, filtered;
     for (const fft_spot& each : inputs) {
         const auto chirped = [&] {
@@ -75,10 +74,13 @@ void convolve_columns(const _1D& r, fft_tile cut, const fft_pass& pass, const an
     for (std::size_t i = 0; i < spectrum.size(); ++i)
         filtered.push_back((spectrum[i] * point::of(filter[outputs[i].place])).conjugate());
     const bool has_own_inputs = own.last_radix() == own.first_radix() && pass.form.reads_rows == pass.form.writes_rows;
-    const points y = own.run(has_own_inputs ? filtered : own.trade(outputs, filtered, inputs));
+    group_transform back(own, pass.form, filter.size() - cut.length);
+    const points y = back.run(has_own_inputs ? filtered : back.trade(outputs, filtered, back.inputs()));
+    const fft_spots results = back.outputs();
+    const fft_pass::column to = pass.column_at(group_of(r) * cut.columns + results[0].column, length);
     for (std::size_t i = 0; i < y.size(); ++i)
-        if_(to.exists & outputs[i].is_own & (outputs[i].place < length),
-            [&] { pass.store(to, outputs[i].place, y[i].conjugate() * point::of(chirp[outputs[i].place])); });
+        if_(to.exists & results[i].is_own & (results[i].place < length),
+            [&] { pass.store(to, results[i].place, y[i].conjugate() * point::of(chirp[results[i].place])); });
 }
 
 void convolve_in_lanes(const _1D& r, int padded, const lane_pass& pass, const any_const_array& chirp,
@@ -137,14 +139,14 @@ convolution convolution_for(job& work, ir::type_ref complex, std::size_t length,
 
 bool fits_chirp_pass(const job& work, ir::type_ref complex, std::size_t radix, std::size_t kept, bool of_rows) {
     const std::size_t padded = padded_length(radix, kept);
-    return work.strategy().cooperates ? fft_tile_for(work, complex, padded, of_rows).has_value()
+    return work.strategy().cooperates ? fft_tile_for(work, complex, padded, of_rows, true).has_value()
                                       : fits_in_lanes(work, complex, padded, 2);
 }
 
 void launch_chirp_pass(job& work, std::size_t radix, std::size_t kept, const any_view& in, const pass_arguments& pass) {
     const auto [padded, chirp, filter] = convolution_for(work, in.type(), radix, {false, false, 1, kept});
     if (work.strategy().cooperates)
-        return fft_tile_for(work, in.type(), padded, pass.form.reads_rows)
+        return fft_tile_for(work, in.type(), padded, pass.form.reads_rows, true)
             .value()
             .launch(work, "fft_by_chirp", pass.columns, convolve_columns, pass.given, chirp, filter);
     const auto [range, shared] = share_among_cores(work, in, pass);

@@ -103,7 +103,8 @@ bool fft_tile::has_short_rows(ir::type_ref complex) const {
     return static_cast<std::size_t>(team) * complex->size < least_bytes_across;
 }
 
-std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std::size_t length, bool of_rows) {
+std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std::size_t length, bool of_rows,
+                                     bool convolves) {
     const gpu_tuning& tuned = work.strategy().gpu;
     const std::size_t bytes = complex->size, column_bytes = length * bytes;
     const auto usual_bytes = static_cast<std::size_t>(tuned.fft_bytes),
@@ -113,7 +114,7 @@ std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std:
 
     fft_tile cut{.length = static_cast<int>(length), .radix = tuned.fft_radix};
     // With more than the usual bytes, each item holds more, so that two groups still share a core's registers.
-    const bool is_long_row = of_rows && column_bytes > usual_bytes && bytes == sizeof(float2);
+    const bool is_long_row = of_rows && !convolves && column_bytes > usual_bytes && bytes == sizeof(float2);
     const std::vector<int> radices = radices_for(cut);
     const int held = std::max(is_long_row ? 2 * cut.radix : cut.radix, radices.front());
     cut.team = team_for(cut.length, radices, is_long_row ? held : cut.radix);
@@ -146,6 +147,15 @@ group_transform::group_transform(const _1D& r, const fft_tile& cut, ir::type_ref
       writing_(trades() ? seat_of(form.writes_rows) : reading_) {
     r.require_local_size(cut.group());
 }
+
+group_transform::group_transform(const group_transform& earlier, const pass_form& form, const val<int>& zero)
+    : cut_(earlier.cut_),
+      complex_(earlier.complex_),
+      radices_(earlier.radices_),
+      item_(earlier.item_ + zero),
+      reading_(seat_of(form.reads_rows)),
+      writing_(trades() ? seat_of(form.writes_rows) : reading_),
+      traded_(earlier.traded_) {}
 
 group_transform::seat group_transform::seat_of(bool by_points) const {
     const auto team = static_cast<unsigned>(cut_.team), columns = static_cast<unsigned>(cut_.columns);

@@ -24,8 +24,10 @@ struct fft_tile {
     }
 };
 
-/// Nothing if a group cannot hold transforms of this length, or too few of them to use all that it fetches.
-std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std::size_t length, bool of_rows);
+/// Nothing if a group cannot hold transforms of this length, or too few of them to use all that it fetches. A kernel
+/// that `convolves` has no registers to spare.
+std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std::size_t length, bool of_rows,
+                                     bool convolves = false);
 
 /// A point of one of the group's transforms.
 struct fft_spot {
@@ -38,6 +40,10 @@ class group_transform {
 public:
     /// Neighbouring items take whichever lie next to each other in memory: points of one column, or columns.
     group_transform(const _1D& r, const fft_tile& cut, ir::type_ref complex, const pass_form& form);
+
+    /// The same once more. A compiler that cannot know that `zero` is must work out its places and roots again, and so
+    /// keeps none of the `earlier` ones in registers.
+    group_transform(const group_transform& earlier, const pass_form& form, const val<int>& zero);
 
     /// The points that this item must give to `run`, and those that it gets back. Each list is within one column.
     [[nodiscard]] fft_spots inputs() const { return spots_of(reading_, radices_.front()); }

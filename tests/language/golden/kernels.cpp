@@ -164,6 +164,7 @@ int main(int count, char** arguments) {
     write("add_cpu", addition, {},
           {.surplus = surplus::skipped, .widening = widening::blocked, .width = 4096, .group = 1, .disjoint = true});
     write("sum_nvidia", summation, nvidia);
+    write("philox_nvidia", quote("estimate_pi", {"seed", "total"}, estimate_pi), nvidia);
     write("triples_nvidia", quote("triples", {"out"}, triples), nvidia);
     write("gather_checked", quote("gather", {"indices", "in", "out"}, gather), {},
           {.surplus = surplus::skipped, .checked = true});

@@ -26,10 +26,10 @@ struct facts {
     bool uses_subgroups = false;
     bool has_narrow_masks = false;  ///< Of lanes, in 32 bits.
     bool orders_memory = false;     ///< It has a barrier, a fence or an atomic load or store.
-    bool has_loops = false;
     bool prints = false;
     bool asks_inside = false;
     bool uses_ids = false;  ///< Other than in `a[r]`.
+    std::size_t loops = 0;
 
     // For each dimension, whether these are asked for as an `int`.
     std::array<bool, 3> narrow_id{}, narrow_size{}, narrow_groups{};
@@ -53,7 +53,7 @@ struct facts {
     bool packable = false;
 
     /// Whether one work-item may take several of the range's items.
-    [[nodiscard]] bool widenable() const { return !cooperative && !observes_groups && !orders_memory && !has_loops; }
+    [[nodiscard]] bool widenable() const { return !cooperative && !observes_groups && !orders_memory && loops == 0; }
 };
 
 facts analyse(const ir::tree& kernel);

@@ -13,7 +13,8 @@ struct compiler_quirks {
     bool keeps_math_scalar = false;       ///< A loop that calls `sin`, `log` or their kin is not vectorised.
     /// A copy of a struct loses bytes: a run of its members is laid out anew, and that layout's padding is skipped.
     bool moves_padding_in_copies = false;
-    bool saturates_nan = false;  ///< A saturating conversion takes NaN to a limit, where OpenCL has 0.
+    bool hangs_vectorising_many_loops = false;  ///< The build never ends.
+    bool saturates_nan = false;                 ///< A saturating conversion takes NaN to a limit, where OpenCL has 0.
 
     /// A write is lost if only a struct's copy or an atomic reads it before the next write, unless it is volatile.
     bool drops_overwritten_stores = false;
