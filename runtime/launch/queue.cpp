@@ -45,7 +45,10 @@ std::chrono::nanoseconds event::duration(detail::location where) const {
     cl_ulong start = 0, end = 0;
     const cl_int status =
         clGetEventProfilingInfo(state_->first(), CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr);
-    if (status == CL_PROFILING_INFO_NOT_AVAILABLE)
+    // Rusticl answers for any queue.
+    const cl::CommandQueue of = state_->first.getInfo<CL_EVENT_COMMAND_QUEUE>();
+    const bool is_timed = of() != nullptr && (of.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) != 0;
+    if (status == CL_PROFILING_INFO_NOT_AVAILABLE || (status == CL_SUCCESS && !is_timed))
         detail::fail(
             detail::failure::argument, "this event's queue does not time its commands", where,
             "Make the queue with {.profiling = true}, or CL_QUEUE_PROFILING_ENABLE, on a device that has timestamps.",

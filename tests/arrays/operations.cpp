@@ -136,7 +136,7 @@ TEST_CASE("shapes are rearranged as NumPy does") {
     CHECK(reshaped(a, -1, 4)(cut(1, std::nullopt, -1), -1).to_host() == ints{7, 3});
     CHECK(concatenate(-1, a(0, 0), 0.5F * a(1, 0), a(0, 1)).to_host() == floats{0, 1, 3, 3.5F, 2, 3});
     CHECK(take(a(0, every, 0), p.upload(ints{-5, 1, 9, 2}, 2, 2)).to_host() == ints{0, 2, 4, 4});
-    CHECK(linspace(p, 0, 1, 5).to_host() == doubles{0, 0.25, 0.5, 0.75, 1});
+    if (!lacks(&device::has_double)) CHECK(linspace(p, 0, 1, 5).to_host() == doubles{0, 0.25, 0.5, 0.75, 1});
     CHECK(linspace(p, 0.1F, 0.7F, 7)(-1).value() == 0.7F);
     CHECK(linspace(p, 3.0F, 9.0F, 1).to_host() == floats{3});
 
@@ -148,6 +148,7 @@ TEST_CASE("shapes are rearranged as NumPy does") {
 }
 
 TEST_CASE("assignment converts and broadcasts, and buffers still share") {
+    if (lacks(&device::has_double)) return;
     const provider p = default_provider();
     const auto a = numbered(p, 2, 2);
     buffer<float, 2> made;

@@ -6,6 +6,7 @@
 #include <quoth/codegen/detail/codegen.hpp>
 
 TEST_CASE("a GPU wins wherever it is listed, and each order sorts by its own measure") {
+    if (lacks_pocl()) return;
     CHECK(workspace()
               .child({"POCL_DEVICES=pthread pthread pthread", "QUOTH_DEVICE="},
                      [] {

@@ -76,6 +76,7 @@ void check_fft_in_place(const provider& p) {
 }  // namespace
 
 TEST_CASE("a widened launch and every algorithm take a smaller group") {
+    if (lacks_pocl()) return;
     const auto body = [] {
         const provider p = pocl_as_gpu();
         shim::limit_kernels([](const std::string&, int) { return 48; });
@@ -94,6 +95,7 @@ TEST_CASE("a widened launch and every algorithm take a smaller group") {
 }
 
 TEST_CASE("an algorithm that works in place loses nothing if only a later kernel needs a smaller group") {
+    if (lacks_pocl()) return;
     const auto body = [] {
         const provider p = pocl_as_gpu();
         shim::limit_kernels(

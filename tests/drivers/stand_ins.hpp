@@ -19,13 +19,6 @@ inline constexpr const char* lonely_lanes = R"(
 #define __builtin_amdgcn_wave_barrier()
 )";
 
-/// Whether a test has to be skipped for want of PoCL; it reports that.
-inline bool lacks_pocl() {
-    const bool is_missing = devices({.platform = "Portable Computing Language"}).empty();
-    if (is_missing) report_skipped("this test needs PoCL");
-    return is_missing;
-}
-
 /// Call it before discovery.
 inline device pocl_on_platform(const std::string& platform, const std::string& extensions) {
     shim::rename_platform("Portable Computing Language", platform);

@@ -144,7 +144,7 @@ TEST_CASE("blur") {
     // [blur]
     auto down = reshaped(iota<float>(p, rows) / rows, rows, 1, 1);  // cycles for each pixel
     auto across = reshaped(iota<float>(p, cols / 2 + 1) / cols, 1, cols / 2 + 1, 1);
-    auto gain = exp(-2 * pi * pi * sigma * sigma * (pow(min(down, 1 - down), 2) + pow(across, 2)));
+    auto gain = exp(-2 * pi * pi * sigma * sigma * (pow(min(down, 1 - down), 2.0F) + pow(across, 2.0F)));
     buffer blurred = irfft(rfft(photo, {0, 1}) * gain, {0, 1}, cols);
     buffer sharpened = 2 * photo - blurred;
     // [/blur]

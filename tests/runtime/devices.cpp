@@ -60,7 +60,7 @@ TEST_CASE("QUOTH_DEVICE takes a kind, an index or a pattern, in any letter case"
     };
     CHECK(chosen("CPU").succeeded() == devices({.type = device_type::cpu}).at(0).name);
     CHECK(chosen(std::to_string(devices().size() - 1)).succeeded() == devices().back().name);
-    CHECK(chosen("pORTABLE*").succeeded() == devices({.platform = "Portable*"}).at(0).name);
+    if (!lacks_pocl()) CHECK(chosen("pORTABLE*").succeeded() == devices({.platform = "Portable*"}).at(0).name);
     says(chosen("Acme*").failed(), {"device_error", "QUOTH_DEVICE=\"Acme*\"", devices().front().name});
 }
 

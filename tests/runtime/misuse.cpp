@@ -82,6 +82,7 @@ TEST_CASE("a forked child is refused each use of the device, and ends without to
         pending.wait();
         CHECK(reduce(data, 0) == 400);
     };
+    if (on_llvmpipe()) return report_skipped("Mesa's own exit handler hangs in a forked child");
     CHECK(workspace().child({}, body).succeeded().empty());
 }
 

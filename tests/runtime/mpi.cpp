@@ -57,6 +57,7 @@ TEST_CASE("a program that starts MPI itself also ends it") {
 }
 
 TEST_CASE("the ranks of a node take its devices in turn") {
+    if (lacks_pocl()) return;
     says(mpirun(workspace(), 3, {RANKS, "devices"}, {"POCL_DEVICES=pthread pthread", "QUOTH_DEVICE=Portable*"})
              .succeeded(),
          {"rank 0 has device 0", "rank 1 has device 1", "rank 2 has device 0"});

@@ -11,6 +11,12 @@ bool lacks(bool device::*feature) {
     return missing;
 }
 
+bool lacks_pocl() {
+    const bool is_missing = devices({.platform = "Portable Computing Language"}).empty();
+    if (is_missing) report_skipped("this test needs PoCL");
+    return is_missing;
+}
+
 bool on_llvmpipe() { return default_device().platform == "rusticl" && default_device().type == device_type::cpu; }
 
 std::uint64_t setting(const char* name, std::uint64_t otherwise) {

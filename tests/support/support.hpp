@@ -51,6 +51,9 @@ bool has(std::string_view text, std::string_view part);
 /// Whether a test has to be skipped for want of a feature; it reports that.
 bool lacks(bool device::*feature);
 
+/// The same for want of PoCL.
+bool lacks_pocl();
+
 /// Whether the default device is Rusticl's CPU, which has lower limits than the others.
 bool on_llvmpipe();
 

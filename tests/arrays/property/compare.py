@@ -79,6 +79,10 @@ def main():
                         choices=['cpu', 'gpu', 'own'],
                         help='which devices the kernels are planned for')
     asked = parser.parse_args()
+    status = subprocess.call([asked.interpreter], stdin=subprocess.DEVNULL)
+    if status != 0:
+        print('the interpreter cannot run here; it needs doubles')
+        return status
     warnings.simplefilter('ignore', RuntimeWarning)
     seeds = asked.also + list(range(asked.first, asked.first + asked.count))
     failed = []

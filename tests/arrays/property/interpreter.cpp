@@ -236,6 +236,7 @@ private:
 }  // namespace
 
 int main() {
+    if (!quoth::default_provider().device().has_double) return QUOTH_SKIPPED_STATUS;
     interpreter machine;
     for (std::string line; std::getline(std::cin, line);) {
         try {
