@@ -26,6 +26,20 @@ bool has_ended(const cl::Event& command) {
 
 }  // namespace detail
 
+namespace {
+
+/// Whether the event is of a queue that times its commands. One that the host signals has no queue.
+bool is_timed(const cl::Event& command, detail::location where) {
+    cl::CommandQueue of;
+    detail::check(command.getInfo(CL_EVENT_COMMAND_QUEUE, &of), "timing an event", where);
+    if (of() == nullptr) return false;
+    cl_command_queue_properties properties = 0;
+    detail::check(of.getInfo(CL_QUEUE_PROPERTIES, &properties), "timing an event", where);
+    return (properties & CL_QUEUE_PROFILING_ENABLE) != 0;
+}
+
+}  // namespace
+
 void event::wait(detail::location where) const {
     if (!state_) return;
     detail::refuse_if_forked(where);
@@ -46,9 +60,7 @@ std::chrono::nanoseconds event::duration(detail::location where) const {
     const cl_int status =
         clGetEventProfilingInfo(state_->first(), CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr);
     // Rusticl answers for any queue.
-    const cl::CommandQueue of = state_->first.getInfo<CL_EVENT_COMMAND_QUEUE>();
-    const bool is_timed = of() != nullptr && (of.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) != 0;
-    if (status == CL_PROFILING_INFO_NOT_AVAILABLE || (status == CL_SUCCESS && !is_timed))
+    if (status == CL_PROFILING_INFO_NOT_AVAILABLE || (status == CL_SUCCESS && !is_timed(state_->first, where)))
         detail::fail(
             detail::failure::argument, "this event's queue does not time its commands", where,
             "Make the queue with {.profiling = true}, or CL_QUEUE_PROFILING_ENABLE, on a device that has timestamps.",
