@@ -15,6 +15,7 @@ struct program_context {
     ir::node_map<std::string> node_names;
     std::vector<std::string> memory_names;
     std::vector<std::string> function_names;
+    bool keeps_loops_scalar = false;
 };
 
 /// Prints values and places with no more brackets and casts than C needs, or than a reader does.

@@ -24,13 +24,10 @@ public:
           form_(form),
           plan_(tree_),
           types_(names_, device, tree_),
-          context_{tree_,
-                   plan_,
-                   names_,
-                   types_,
-                   ir::node_map<std::string>(tree_),
-                   std::vector<std::string>(tree_.memories.size()),
-                   std::vector<std::string>(tree_.functions.size())} {}
+          context_{tree_, plan_, names_, types_, ir::node_map<std::string>(tree_),
+                   std::vector<std::string>(tree_.memories.size()), std::vector<std::string>(tree_.functions.size()),
+                   // A quotation with no loops may be given one over its items, which is sound and must vectorise.
+                   device.quirks.misvectorises_loops && known.loops > 0} {}
 
     program run() && {
         for (const helper_set::helper& each : kernel_.helpers.all()) names_.reserve(each.name);

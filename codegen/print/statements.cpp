@@ -236,7 +236,12 @@ private:
         if (parts.size() % 2 == 1) controlled("if (" + taken + " == 0)", parts.back());
     }
 
+    void forbid_vectorising() {
+        if (context_.keeps_loops_scalar) line("#pragma clang loop vectorize(disable) interleave(disable)");
+    }
+
     void while_loop(const ir::node& n) {
+        forbid_vectorising();
         const ir::block& test = n.blocks[0];
         if (plan_.is_expression(test)) return controlled("while (" + print_(test.result) + ")", n.blocks[1]);
         open("while (true)");
@@ -290,6 +295,7 @@ private:
         const char* wanted = unnamed ? usual.at(std::min(unnamed_counters_, usual.size() - 1)) : tree_[counter].name;
         unnamed_counters_ += unnamed ? 1 : 0;
         const std::string k = give_name(counter, names_.claim(wanted));
+        if (n.unrolling() != ir::unroll_vectors && n.unrolling() != ir::unroll_scalars) forbid_vectorising();
         if (n.unrolling() == ir::unroll_vectors)
             line("#pragma clang loop interleave_count(4)");
         else if (n.unrolling() == ir::unroll_scalars)

@@ -129,6 +129,7 @@ constexpr quirk_row quirk_rows[] = {
 
     // Seen in Intel's CPU runtime 2026.22.
     {intel_on_cpu, &driver_quirks::misoptimises_beside_barriers},  // As in an FFT of 97 points, in a GPU's shape.
+    {intel_on_cpu, &driver_quirks::misvectorises_loops},           // As in `ring[k % 4] += x`.
     {intel_on_cpu, &driver_quirks::hangs_vectorising_many_loops},  // As in the gradient of nested loops.
 
     // Read in ROCm's source and Intel's manual, and not seen.

@@ -229,3 +229,40 @@ TEST_CASE("the last rounds of a vectorised loop over bytes have the right counte
         CHECK_MESSAGE(to == from, n);
     }
 }
+
+TEST_CASE("a loop whose index wraps round loses no update") {
+    constexpr int rounds = 40, ways = 6;
+    const auto add_round = device_function("add_round", [](array<int> ring, val<int> k) { ring[k & 3] += k; });
+    const auto quoted = quote([&](_1D, array<int> a, val<int> n) {
+        for (auto k : loop(n)) a[k % 4] += k;
+        for (auto k : loop(n).unroll(2)) a[k & 3] += k;
+        for (auto k : loop(n)) add_round(a, k);
+        var<int> j;
+        while_([&] { return j < n; }, [&] { a[j % 4] += j, ++j; });
+        private_array<int> own(4);
+        var<int4> lanes;
+        for (auto k : loop(n)) own[k % 4] += k;
+        for (auto k : loop(n)) lanes[k % 4] += k;
+        for (auto k : loop(4)) a[k] += own[k] + lanes[k];
+    });
+    ints got(4), wanted(4);
+    for (int k = 0; k < rounds; ++k) wanted[static_cast<std::size_t>(k % 4)] += ways * k;
+    default_provider().compile(quoted).kernel(_1D(1), got, rounds);
+    CHECK(got == wanted);
+
+    const detail::codegen::target affected{.quirks = {.misvectorises_loops = true}};
+    CHECK(has(detail::codegen::generate(*quoted.kernel(), affected).source, "vectorize(disable)"));
+    CHECK(!has(quoted.source(), "vectorize(disable)"));
+}
+
+TEST_CASE("a loop that keeps only its last round's value builds") {
+    std::vector<float> got{0, 0};
+    default_provider()
+        .compile(quote([](_1D, array<float> a, val<int> n) {
+            var<float> last;
+            for (auto k : loop(n)) last = tanh(0.1F * cast<float>(k)) + sin(a[1]);
+            a[0] = last;
+        }))
+        .kernel(_1D(1), got, 40);
+    CHECK(got[0] == doctest::Approx(std::tanh(3.9)));
+}

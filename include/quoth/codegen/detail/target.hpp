@@ -13,6 +13,8 @@ struct compiler_quirks {
     bool keeps_math_scalar = false;       ///< A loop that calls `sin`, `log` or their kin is not vectorised.
     /// A copy of a struct loses bytes: a run of its members is laid out anew, and that layout's padding is skipped.
     bool moves_padding_in_copies = false;
+    /// Vectorising a loop loses updates where its rounds meet at an index that wraps round, and can crash the build.
+    bool misvectorises_loops = false;
     bool hangs_vectorising_many_loops = false;  ///< The build never ends.
     bool saturates_nan = false;                 ///< A saturating conversion takes NaN to a limit, where OpenCL has 0.
 
