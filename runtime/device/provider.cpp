@@ -1,4 +1,5 @@
 #include "runtime/device/state.hpp"
+#include "runtime/device/workers.hpp"
 #include "runtime/profile/timeline.hpp"
 
 #include <fmt/format.h>
@@ -29,6 +30,7 @@ std::shared_ptr<provider_state> open(const device& chosen, location where) {
     auto context =
         created<cl::Context>("making a context", where, clCreateContext, nullptr, 1U, &device.id, nullptr, nullptr);
     cl::CommandQueue queue = create_queue(context, device, {}, where);
+    if (device.quirks.crowds_its_threads) spread_workers(device, context);
     auto made = make_state<provider_state>(device, std::move(context), std::move(queue), where);
     enrol(made);
     return made;

@@ -1,9 +1,15 @@
 // What drivers do that their specification does not lead one to expect.
+#include "runtime/device/driver.hpp"
 #include "runtime/program/negations.hpp"
 #include "shim.hpp"
 #include "workspace.hpp"
 
 #include <quoth/codegen/detail/codegen.hpp>
+
+#include <sched.h>
+
+#include <iostream>
+#include <utility>
 
 TEST_CASE("a GPU wins wherever it is listed, and each order sorts by its own measure") {
     if (lacks_pocl()) return;
@@ -265,4 +271,28 @@ TEST_CASE("a loop that keeps only its last round's value builds") {
         }))
         .kernel(_1D(1), got, 40);
     CHECK(got[0] == doctest::Approx(std::tanh(3.9)));
+}
+
+TEST_CASE("a driver whose threads crowd gets a core for each, unless the user has chosen") {
+    const auto confined_threads = [](const std::string& setting) {
+        const auto list = [] {
+            const provider p(default_device());
+            for (const fs::directory_entry& each : fs::directory_iterator("/proc/self/task")) {
+                cpu_set_t cores{};
+                REQUIRE(sched_getaffinity(std::stoi(each.path().filename()), sizeof cores, &cores) == 0);
+                for (std::size_t core = 0; core < CPU_SETSIZE && CPU_COUNT(&cores) == 1; ++core)
+                    if (CPU_ISSET(core, &cores)) std::cout << "core " << core << ";";
+            }
+        };
+        return workspace().child({setting}, list).succeeded();
+    };
+    cpu_set_t own{};
+    REQUIRE(sched_getaffinity(0, sizeof own, &own) == 0);
+    const device on = default_device();
+    if (!on.state().quirks.crowds_its_threads || on.cores < 2 || std::cmp_not_equal(CPU_COUNT(&own), on.cores))
+        return report_skipped("the driver's threads are left as they are");
+    const std::string spread = confined_threads("POCL_AFFINITY=");
+    for (std::size_t core = 0; core < CPU_SETSIZE; ++core)
+        if (CPU_ISSET(core, &own)) CHECK(occurrences(spread, "core " + std::to_string(core) + ";") == 1);
+    CHECK(!has(confined_threads("POCL_AFFINITY=0"), "core "));
 }

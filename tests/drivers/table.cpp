@@ -91,6 +91,7 @@ TEST_CASE("PoCL has its barriers lifted in every version, and more worked round 
     CHECK(quirks_of(pocl_on(device_type::gpu)) == expected);
     expected.keeps_math_scalar = true;
     expected.miscompiles_vector_epilogues = true;
+    expected.crowds_its_threads = true;
     driver_identity who = pocl_on(device_type::cpu);
     CHECK(quirks_of(who) == expected);
     who.driver = {6, 0};
