@@ -2,6 +2,7 @@
 #include "workspace.hpp"
 
 TEST_CASE("quoth devices lists all, and marks the default") {
+    REQUIRE(!devices().empty());
     const std::string last = std::to_string(devices().size() - 1);
     const std::string listing = workspace().run({QUOTH_COMMAND, "devices"}, {"QUOTH_DEVICE=" + last}).succeeded();
     for (const device& each : devices()) says(listing, {each.name, each.platform});

@@ -50,6 +50,7 @@ TEST_CASE("each provider has its own context, and the default one can be replace
 }
 
 TEST_CASE("QUOTH_DEVICE takes a kind, an index or a pattern, in any letter case") {
+    REQUIRE(!devices().empty());
     const workspace w;
     const auto chosen = [&](const std::string& wanted) {
         return w.child({"QUOTH_DEVICE=" + wanted}, [] {
