@@ -139,10 +139,13 @@ std::shared_ptr<allocation> submission::borrow_table(const std::string& name) {
     return lent;
 }
 
+std::shared_ptr<allocation> submission::borrow_new(std::size_t bytes) {
+    return lend({provider.create_buffer(bytes, CL_MEM_READ_WRITE, nullptr, where), bytes});
+}
+
 void submission::keep_as_table(const allocation& borrowed, const std::string& name) {
-    constexpr std::size_t largest_table = 16 << 20;
     for (scratch_block& each : borrowed_)
-        if (each.memory() == borrowed.native() && each.bytes <= largest_table) {
+        if (each.memory() == borrowed.native()) {
             each.use = scratch_use::table;
             each.contents = name;
         }

@@ -57,6 +57,8 @@ public:
 
     /// A block as an earlier call has kept it; null if there is none.
     std::shared_ptr<allocation> borrow_table(const std::string& name);
+    /// Not from the pool, whose blocks may be far larger than is asked for.
+    std::shared_ptr<allocation> borrow_new(std::size_t bytes);
     /// Says that the commands so far have filled a block, which later calls may then find by this name.
     void keep_as_table(const allocation& borrowed, const std::string& name);
 

@@ -307,9 +307,13 @@ typed_buffer job::table(const std::string& name, ir::type_ref type, std::size_t 
     const std::string key = fmt::format("{} of {} {}", name, count, type->name);
     if (std::shared_ptr<allocation> kept = state_->transcript == nullptr ? state_->commands.borrow_table(key) : nullptr)
         return {{std::move(kept), 0, type->size, {1, {count}}}, type};
-    typed_buffer made = scratch(type, count);
+    // A pool that is full of such tables still leaves half of the memory free.
+    const bool keeps = state_->runs_commands() && type->size * count <= device().memory / 64;
+    typed_buffer made =
+        keeps ? typed_buffer{{state_->commands.borrow_new(type->size * count), 0, type->size, {1, {count}}}, type}
+              : scratch(type, count);
     compute(made);
-    if (state_->runs_commands()) state_->commands.keep_as_table(*made.elements.memory, key);
+    if (keeps) state_->commands.keep_as_table(*made.elements.memory, key);
     return made;
 }
 
