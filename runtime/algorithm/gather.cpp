@@ -17,6 +17,16 @@ void gather_each(const _1D& r, const reader& in, const position& n, const reader
     if_(is_within(index, n), [&] { out[r] = x; });
 }
 
+/// For a CPU, many of which take longer to gather a vector than to load its elements.
+void gather_blocks(const _1D& r, int block, const reader& in, const position& n, const reader& indices,
+                   const any_array& out) {
+    r.require_local_size(1);
+    for (auto i : in_scalars(group_of(r) * block, min((group_of(r) + 1) * block, out.size()))) {
+        const any_val index = indices[i];
+        if_(is_within(index, n), [&] { out[i] = in[cast<std::int64_t>(index)]; });
+    }
+}
+
 void scatter_each(const _1D& r, bool adds, const reader& in, const reader& indices, const any_array& out) {
     const position i = r.global_id<std::int64_t>();
     const any_val index = indices[i], x = in[i];
@@ -70,7 +80,12 @@ event gather(const any_view& in, const any_view& indices, const typed_buffer& ou
             fmt::format("the indices are {} but the output is {}", describe(indices.shape()), describe(out.shape())),
             "Give them one shape.");
     work.explain({meaning::work::gather});
-    if (in.size() != 0) work.launch({"gather", _1D(out.size())}, gather_each, in, wide(in.size()), indices, out.flat());
+    if (in.size() == 0) return work.finish();
+    if (const int block = work.strategy().block_size(); !work.strategy().cooperates)
+        work.launch({"gather", groups_of(1, divide_up(out.size(), block))}, gather_blocks, block, in, wide(in.size()),
+                    indices, out.flat());
+    else
+        work.launch({"gather", _1D(out.size())}, gather_each, in, wide(in.size()), indices, out.flat());
     return work.finish();
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/algorithm/launch/job.hpp"
 #include "runtime/algorithm/steps/elements.hpp"
+#include "runtime/algorithm/steps/lines.hpp"
 
 #include <quoth/algorithm/permute.hpp>
 
@@ -58,6 +59,30 @@ void permute_each(const _1D& r, const any_array& out, const reader& in, const ax
 struct turned_tile {
     int height, width, group;
 };
+
+/// A CPU turns squares of elements of 4 or 8 bytes in its registers. Those at the edges overlap the ones before.
+void transpose_in_lines(const _3D& r, int side, const any_const_array& in, const any_array& out,
+                        const val<permuted_axis>& rows, const val<permuted_axis>& cols, const axis_list& others) {
+    r.require_local_size(1, 1, 1);
+    const ir::type_ref line = line_of(out.type()->size == 4 ? ir::uint_type() : ir::ulong_type());
+    const int lanes = static_cast<int>(line->count);
+    const auto [in_offset, out_offset] = others.offsets_of(r.group_id<std::int64_t>(0));
+    // The last tile of each side takes what is left, so that no two items write one element.
+    const auto span = [&](int axis, const position& extent) {
+        const position first = r.group_id<std::int64_t>(axis) * side;
+        return loop(first, cond(r.group_id(axis) + 1 == r.num_groups(axis), extent, first + side), lanes).unroll(1);
+    };
+    for (auto left : span(1, cols.extent))
+        for (auto top : span(2, rows.extent)) {
+            const position row = min(top, rows.extent - lanes), col = min(left, cols.extent - lanes);
+            std::vector<any_val> square;
+            square.reserve(line->count);
+            for (int y = 0; y < lanes; ++y)
+                square.push_back(load_line(in, in_offset + (row + y) * rows.in_stride + col, line));
+            for (int x = 0; const any_val& each : transposed_lines(square))
+                store_line(out, out_offset + (col + x++) * cols.out_stride + row, each);
+        }
+}
 
 /// A group turns one tile. `rows` is contiguous in the output, and `cols` in the input. A group of one item leaves the
 /// tile to the cache.
@@ -130,6 +155,18 @@ void transpose_by_tiles(job& work, const any_view& in, const typed_buffer& out, 
                         const permuted_axis& cols, const std::vector<permuted_axis>& others) {
     const turned_tile cut = turned_tile_for(work, out.type->size, rows.extent, cols.extent);
     const auto height = static_cast<std::size_t>(rows.extent), width = static_cast<std::size_t>(cols.extent);
+    const std::optional<typed_buffer> stored = in.source().stored();
+    const bool fills_lanes =
+        out.type->is_scalar() ? out.type->size == 4 || out.type->size == 8 : out.type == type_of<std::complex<float>>();
+    if (!work.strategy().cooperates && stored && stored->type == out.type && fills_lanes &&
+        std::min(height, width) >= 8) {
+        const int side = 4 * work.strategy().cpu.transpose_side;
+        const auto tiles = [&](std::size_t extent) {
+            return std::max<std::size_t>(extent / static_cast<std::size_t>(side), 1);
+        };
+        return work.launch({"transpose", _3D(out.size() / height / width, tiles(width), tiles(height))},
+                           transpose_in_lines, side, stored->flat(), out, rows, cols, axis_list::of(others));
+    }
     const _3D range(out.size() / height / width, divide_up(width, cut.width),
                     divide_up(height, cut.height) * static_cast<std::size_t>(cut.group));
     work.launch({"transpose", range}, transpose_tiles, cut, in, out, rows, cols, axis_list::of(others));

@@ -1,4 +1,5 @@
 #include "runtime/algorithm/launch/job.hpp"
+#include "runtime/algorithm/steps/elements.hpp"
 
 #include <quoth/algorithm/random.hpp>
 
@@ -86,20 +87,30 @@ void draw_block(distribution wanted, const position& block, const val<std::uint6
     }
 }
 
-/// An item for each block.
+/// An item takes `blocks` of them, a group apart, which share the work on the key.
 template <class T>
-void draw_blocks(const _1D& r, distribution wanted, bool aligned, const val<std::uint64_t>& seed, const array<T>& out) {
+void draw_blocks(const _1D& r, int group, int blocks, distribution wanted, bool aligned, const val<std::uint64_t>& seed,
+                 const array<T>& out) {
     constexpr int width = numbers_in_block<T>;
-    const position block = r.global_id<std::int64_t>(), n = out.template size<std::int64_t>();
-    var<random_block<computed_t<T>>> drawn;
-    draw_block<T>(wanted, block, seed, [&](int k, const val<computed_t<T>>& x) { drawn[k] = x; });
-    const val<random_block<T>> numbers = drawn;
-    const auto all_at_once = [&] { out.template as<random_block<T>>()[block] = numbers; };
+    r.require_local_size(group);
+    const position first = group_of(r) * (group * blocks) + r.local_id(), n = out.template size<std::int64_t>();
+    const auto numbers_of = [&](const position& block) {
+        var<random_block<computed_t<T>>> drawn;
+        draw_block<T>(wanted, block, seed, [&](int k, const val<computed_t<T>>& x) { drawn[k] = x; });
+        return val<random_block<T>>(drawn);
+    };
+    const auto all_at_once = [&] {
+        for (auto i : unrolled(blocks))
+            out.template as<random_block<T>>()[first + i * group] = numbers_of(first + i * group);
+    };
     const auto one_by_one = [&] {
-        for (int k = 0; k < width; ++k) if_(block * width + k < n, [&] { out[block * width + k] = numbers[k]; });
+        for (auto block : loop(first, first + blocks * group, group).unroll(1)) {
+            const val<random_block<T>> numbers = numbers_of(block);
+            for (int k = 0; k < width; ++k) if_(block * width + k < n, [&] { out[block * width + k] = numbers[k]; });
+        }
     };
     if (aligned)
-        if_((block + 1) * width <= n, all_at_once).else_(one_by_one);
+        if_((first + (blocks - 1) * group + 1) * width <= n, all_at_once).else_(one_by_one);
     else
         one_by_one();
 }
@@ -126,8 +137,9 @@ void draw(job& work, const char* name, distribution wanted, const typed_buffer& 
         return work.launch({name, groups_of(1, divide_up(out.size(), numbers_in_run))}, draw_runs<T>, wanted, seed,
                            numbers);
     const bool aligned = out.elements.offset % numbers_in_block<T> == 0;
-    work.launch({name, _1D(divide_up(out.size(), numbers_in_block<T>))}, draw_blocks<T>, wanted, aligned, seed,
-                numbers);
+    const int group = group_within(work.device(), 256, 0), blocks = 4;
+    work.launch({name, groups_of(group, divide_up(out.size(), group * blocks * numbers_in_block<T>))}, draw_blocks<T>,
+                group, blocks, wanted, aligned, seed, numbers);
 }
 
 }  // namespace
@@ -137,14 +149,16 @@ event fill_randomly(distribution wanted, const typed_buffer& out, std::uint64_t 
     job work(name, out.elements.owner(site.where), site);
     work.claim(out);
     work.explain({meaning::work::constant});
-    if (out.type == type_of<float>())
-        draw<float>(work, name, wanted, out, seed);
-    else if (out.type == type_of<half>())
-        draw<half>(work, name, wanted, out, seed);
-    else if (out.type == type_of<bfloat16>())
-        draw<bfloat16>(work, name, wanted, out, seed);
-    else
-        draw<double>(work, name, wanted, out, seed);
+    work.fit([&] {
+        if (out.type == type_of<float>())
+            draw<float>(work, name, wanted, out, seed);
+        else if (out.type == type_of<half>())
+            draw<half>(work, name, wanted, out, seed);
+        else if (out.type == type_of<bfloat16>())
+            draw<bfloat16>(work, name, wanted, out, seed);
+        else
+            draw<double>(work, name, wanted, out, seed);
+    });
     return work.finish();
 }
 

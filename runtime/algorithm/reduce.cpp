@@ -123,12 +123,16 @@ void reduce_blocks(const _1D& r, blocking block, const reduction_pass& pass) {
     own.store(reduce_block(block, own.in, own.part * block.size, min((own.part + 1) * block.size, pass.n), pass.op));
 }
 
-/// An item takes `count` whole rows, each of at most a block.
-void reduce_short_blocks(const _1D& r, blocking block, const position& count, const reduction_pass& pass) {
+/// An item takes `count` whole rows, each of at most a block. Those that `are_tiny` would not fill its vectors.
+void reduce_short_blocks(const _1D& r, blocking block, bool are_tiny, const position& count,
+                         const reduction_pass& pass) {
     r.require_local_size(1);
     for (auto row : loop(group_of(r) * count, min((group_of(r) + 1) * count, pass.out.size())).unroll(1)) {
-        const any_val total = reduce_block(block, pass.rows.row(row, row * pass.n), 0, pass.n, pass.op);
-        pass.out[row] = pass.init ? pass.op(*pass.init, total) : total;
+        const reader in = pass.rows.row(row, row * pass.n);
+        any_var total = are_tiny ? in[0] : reduce_block(block, in, 0, pass.n, pass.op);
+        if (are_tiny)
+            for (auto i : loop(1, pass.n).unroll(1)) total = pass.op(total, in[i]);
+        pass.out[row] = pass.init ? pass.op(*pass.init, total) : any_val(total);
     }
 }
 
@@ -149,7 +153,8 @@ int group_for_rows(const gpu_tuning& tuned, std::size_t rows, std::size_t n, boo
 
 row_cut cut_rows(const job& work, ir::type_ref element, std::size_t rows, std::size_t n, bool commutes, int run) {
     const strategy& chosen = work.strategy();
-    if (!chosen.uses_tiles(element)) return {1, chosen.block_size(), divide_up(n, chosen.block_size())};
+    const int block = chosen.block_size(rows * n);
+    if (!chosen.uses_tiles(element)) return {1, block, divide_up(n, block)};
 
     const gpu_tuning& tuned = chosen.gpu;
     const int group = group_within(work.device(), group_for_rows(tuned, rows, n, commutes), 2 * element->size);
@@ -198,15 +203,16 @@ void reduce_rows(job& work, const any_view& in, const typed_buffer& out, const s
     const any_view elements = converted(in, out.type);
     const given_t<reduction_pass> pass{op, walked_view(elements, {rows, n}), wide(n), wide(cut.parts), init, partials};
     const launch_site<1> site{"reduce", groups_of(cut.group, rows * cut.parts)};
+    const blocking block = blocking_for(work, out.type, rows * n);
     const std::size_t in_block =
         work.strategy().cooperates
             ? 0
             : std::min(rows, static_cast<std::size_t>(cut.per_item) / std::max<std::size_t>(n, 1));
     if (in_block > 1)
-        work.launch({site.name, groups_of(1, divide_up(rows, in_block))}, reduce_short_blocks,
-                    blocking_for(work, out.type), wide(in_block), pass);
+        work.launch({site.name, groups_of(1, divide_up(rows, in_block))}, reduce_short_blocks, block, n < 16,
+                    wide(in_block), pass);
     else if (!work.strategy().uses_tiles(out.type))
-        work.launch(site, reduce_blocks, blocking_for(work, out.type), pass);
+        work.launch(site, reduce_blocks, block, pass);
     else if (op.commutes())
         work.launch(site, reduce_strided, cut.group, cut.per_item, run > 1, pass, in.source().misalignment(), posts);
     else

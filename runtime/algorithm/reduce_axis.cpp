@@ -196,14 +196,12 @@ void reduce_middle(job& work, const any_view& in, const typed_buffer& out, std::
     // Rows up to this long, of elements up to this large, are staged in local memory several at a time.
     constexpr std::size_t longest_short_row = 128, largest_staged_element = 32;
     const bool along_rows = inner == 1;
-    // A CPU's sum pays for vectors much sooner.
-    const bool is_for_vectors = !work.strategy().cooperates && op.known() == known_function::plus && length >= 16;
-    const bool has_long_rows = along_rows && (length > longest_short_row || is_for_vectors);
+    const bool has_long_rows = along_rows && (length > longest_short_row || !work.strategy().cooperates);
     if (has_long_rows && suits_teams(work, out, length, op))
         reduce_in_teams(work, converted(in, out.type), out.flat(), length, init, op);
     else if (in.size() == 0 || has_long_rows)
         reduce_rows(work, in, out, init, op);
-    else if (along_rows && work.strategy().cooperates && out.type->size <= largest_staged_element)
+    else if (along_rows && out.type->size <= largest_staged_element)
         reduce_short_rows(work, converted(in, out.type), out.flat(), length, init, op);
     else if (work.strategy().uses_tiles(out.type) && op.commutes() && length >= 64 &&
              out.size() < 2048 * work.device().cores)

@@ -156,15 +156,16 @@ void scan_elements(job& work, const any_view& in, const typed_buffer& out, const
     const std::size_t bytes = out.type->size;
     const tile_tuning& tuned = work.strategy().gpu.scan;
     const bool tiled = work.strategy().uses_tiles(out.type);
-    const tiling cut =
-        tiled ? tiling_for(work.device(), tuned, bytes, 63, true) : tiling{1, 1, work.strategy().block_size()};
+    const tiling cut = tiled ? tiling_for(work.device(), tuned, bytes, 63, true)
+                             : tiling{1, 1, work.strategy().block_size(out.size())};
     const int2 misalignments{in.source().misalignment(), misalignment_of(results)};
     const auto launch = [&](const _1D& range, const given_t<chain>& link) {
         if (tiled)
             work.launch({"scan", range, registers_for(tuned, bytes)}, scan_tiles, cut, link, op, elements, init,
                         results, misalignments);
         else
-            work.launch({"scan", range}, scan_blocks, blocking_for(work, out.type), link, op, elements, init, results);
+            work.launch({"scan", range}, scan_blocks, blocking_for(work, out.type, out.size()), link, op, elements,
+                        init, results);
     };
     run_chained(work, {cut, out.size(), bytes, out.type, {static_cast<int>(bytes)}}, op, launch);
 }

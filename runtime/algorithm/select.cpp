@@ -143,7 +143,7 @@ void select_from_blocks(const _1D& r, int block, const chain& blocks, const sele
     };
     if (blocks.only_publishes()) {
         var<int> total = work.keeps(first);
-        for (auto i : loop(first + 1, end)) total += keeps_later(i);
+        for (auto i : in_vectors(first + 1, end)) total += keeps_later(i);
         return blocks.publish(r, total);
     }
     var<std::int64_t> next = cond(first > 0, cast<std::int64_t>(blocks.recall(r)), 0);
@@ -158,7 +158,9 @@ void select_from_blocks(const _1D& r, int block, const chain& blocks, const sele
     } else {
         // Storing every element, and moving on only past those that are kept, leaves no branch to mispredict. It must
         // stop at the last that is kept, or it would write into the next block's place.
-        var<std::int64_t> stop = end;
+        const val<bool> keeps_none =
+            end < work.n && [&] { return cast<std::int64_t>(blocks.recall_with_own(r)) == next; };
+        var<std::int64_t> stop = cond(keeps_none, first, end);
         while_([&] { return stop > first && [&] { return !work.keeps(stop - 1); }; }, [&] { stop -= 1; });
         if_(work.keeps(first), [&] { work.out[next++] = work.in[first]; });
         for (auto i : loop(first + 1, stop).unroll(4)) {
@@ -178,7 +180,7 @@ std::size_t select_elements(job& work, const char* name, keeping rule, const ope
     const tile_tuning& tuned = work.strategy().gpu.copy_if;
     const bool tiled = work.strategy().uses_tiles(in.type());
     const tiling cut = tiled ? tiling_for(work.device(), tuned, bytes, 32, work.device().subgroup_size == 1)
-                             : tiling{1, 1, work.strategy().block_size()};
+                             : tiling{1, 1, work.strategy().block_size(n)};
     const typed_buffer count = work.result(type_of<std::int64_t>());
     const given_t<selection> all{rule, test, in, wide(n), out.flat(), start_of_rest, count};
     const auto launch = [&](const _1D& range, const given_t<chain>& link) {

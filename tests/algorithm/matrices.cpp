@@ -138,7 +138,7 @@ TEST_CASE("permute agrees with a plain loop for every order of the axes" * docte
     });
 }
 
-TEST_CASE("transpose takes structs of any size") {
+TEST_CASE("transpose takes elements of any size") {
     const auto check_turned = []<class T>(const provider& p, const std::vector<T>& host) {
         const auto out = p.alloc<T>(45, 37);
         transpose(p.upload(host, 37, 45), out);
@@ -149,5 +149,8 @@ TEST_CASE("transpose takes structs of any size") {
     for_each_shape([&](const provider& p) {
         check_turned(p, random_maps(1665));
         check_turned(p, random_bulk(1665));
+        std::vector<std::int64_t> long_words;
+        for (const int x : counting(1665)) long_words.push_back(x * 0x100000001);
+        check_turned(p, long_words);
     });
 }

@@ -5,18 +5,20 @@
 
 TEST_CASE_TEMPLATE("uniform numbers are those of philox, in any slice", T, float, double) {
     if (sizeof(T) == 8 && lacks(&device::has_double)) return;
-    const provider p = default_provider();
+    constexpr std::size_t n = 9001;
     const std::uint64_t seed = 0x123456789abcdef;
-    const auto wanted = after(std::vector<T>(1001), [&](_1D, array<T> a) {
+    const auto wanted = after(std::vector<T>(n), [&](_1D, array<T> a) {
         philox rng(seed, 0);
         for (auto i : loop(a.size())) a[i] = rng.uniform<T>();
     });
-    for (const std::size_t first : {0U, 1U}) {
-        const auto all = p.filled(T{-1}, 1003);
-        random_uniform(all.slice(first, 1001), seed);
-        CHECK(all.slice(first, 1001).to_host() == wanted);
-        CHECK(all.to_host()[first + 1001] == -1);
-    }
+    for_each_shape([&](const provider& p) {
+        for (const std::size_t first : {0U, 1U}) {
+            const auto all = p.filled(T{-1}, n + 2);
+            random_uniform(all.slice(first, n), seed);
+            CHECK(all.slice(first, n).to_host() == wanted);
+            CHECK(all.to_host()[first + n] == -1);
+        }
+    });
 }
 
 TEST_CASE("the first uniform float comes from Philox's published value" * doctest::test_suite("races")) {

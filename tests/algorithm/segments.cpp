@@ -167,6 +167,17 @@ TEST_CASE("top_k takes rows that rise, fall or stay level") {
     });
 }
 
+TEST_CASE("top_k gives elements of the row under a comparator that is no order") {
+    constexpr int length = 50'001, k = 150;
+    const ints host = noise(length, 0, 9999);
+    for_each_shape([&](const provider& p) {
+        const auto values = p.alloc<int>(k), indices = p.alloc<int>(k);
+        top_k(p.upload(host), values, indices, [](auto a, auto b) { return (a + 2 * b) % 3 == 1; });
+        CHECK(std::ranges::equal(values.to_host(), indices.to_host(), {}, {},
+                                 [&](int i) { return host.at(static_cast<std::size_t>(i)); }));
+    });
+}
+
 TEST_CASE("top_k takes NaNs last and a comparator, and refuses outputs that do not fit") {
     const provider p = default_provider();
     floats host(5000, NAN);

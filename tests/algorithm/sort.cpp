@@ -70,6 +70,21 @@ TEST_CASE("sorts are stable at every size, descending and with a comparator" * d
     });
 }
 
+TEST_CASE("sorts take input that is in order, reversed, or in order but for one key") {
+    constexpr int n = 70'001;
+    const auto by_halves = [](auto a, auto b) { return a / 2 < b / 2; };
+    const provider p = default_provider();
+    for (const int odd_one : {-1, 1, 8192, 35'001, n - 1}) {
+        CAPTURE(odd_one);
+        ints host(n);
+        for (int i = 0; int& each : host) each = i++ / 3 * 50 - 1000;
+        if (odd_one >= 0) host[static_cast<std::size_t>(odd_one)] -= 70;
+        check_order(p, host, std::less<>{}, std::less<>{});
+        check_order(p, host, std::greater<>{}, std::greater<>{});
+        check_order(p, host, by_halves, by_halves);
+    }
+}
+
 TEST_CASE("-0.0 equals 0.0, and NaNs go last in both directions") {
     for_each_shape([](const provider& p) {
         check_order(p, awkward_reals<float>(20'011), std::less<float>{}, nans_last(std::less<>{}));

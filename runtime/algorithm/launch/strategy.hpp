@@ -28,6 +28,11 @@ struct strategy {
     [[nodiscard]] bool uses_tiles(ir::type_ref element) const { return cooperates && element->size <= 64; }
     /// The elements that one item takes where there are no tiles.
     [[nodiscard]] int block_size() const { return cooperates ? 256 : cpu.block; }
+    /// The same for a pass over `n`. A few blocks take a CPU less time than the kernels that would join them.
+    [[nodiscard]] int block_size(std::size_t n) const {
+        const int few_blocks = 4 * cpu.block;
+        return !cooperates && n <= static_cast<std::size_t>(few_blocks) ? few_blocks : block_size();
+    }
 };
 
 /// `values` must outlive it.

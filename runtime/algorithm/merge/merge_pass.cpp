@@ -20,8 +20,12 @@ void merge_from(const long_runs& runs, const position& from_a, const position& f
         i += !second;
         to += 1;
     };
-    while_([&] { return (to < end) & (i < runs.b) & (j < runs.end); }, take_lesser);
-    const position rest = cond(i < runs.b, i, j) - to;
+    // Runs that follow each other are copied as one.
+    const val<bool> interleave =
+        runs.b < runs.end && [&] { return less.sorts_before(in.keys[runs.b], in.keys[runs.b - 1]); };
+    const position end_of_choices = cond(interleave, end, first);
+    while_([&] { return (to < end_of_choices) & (i < runs.b) & (j < runs.end); }, take_lesser);
+    const position rest = cond(interleave, cond(i < runs.b, i, j) - to, 0);
     for (auto k : loop(position(to), end)) out.store(k, in[k + rest]);
 }
 

@@ -70,7 +70,7 @@ void reduce_blocks_by_key(const _1D& r, blocking block, const chain& blocks, con
     const position first = group_of(r) * block.size, end = min(first + block.size, in.n);
     if (blocks.only_publishes()) {
         var<int> begun_later;
-        for (auto i : loop(first + 1, end)) begun_later += in.begins_later_run(i);
+        for (auto i : in_vectors(first + 1, end)) begun_later += in.begins_later_run(i);
         const position from = cond(begun_later == 0, first, [&] { return in.start_of_last_run(first, end); });
         return blocks.publish(r, pair_of(cast<std::int64_t>(begun_later + in.begins_run(first)),
                                          reduce_block(block, in.values, from, end, op)));

@@ -1,5 +1,6 @@
 // An exclusive scan is the inclusive one with `init` in front of each run, moved along by one element.
 #include "runtime/algorithm/runs/stretches.hpp"
+#include "runtime/algorithm/steps/block.hpp"
 #include "runtime/algorithm/steps/elements.hpp"
 #include "runtime/algorithm/steps/wide_sums.hpp"
 
@@ -45,16 +46,15 @@ void scan_tiles_by_key(const _1D& r, tiling cut, const chain& tiles, const opera
     });
 }
 
-void scan_blocks_by_key(const _1D& r, int block, const chain& blocks, const operation& op, const keyed_values& in,
+void scan_blocks_by_key(const _1D& r, blocking block, const chain& blocks, const operation& op, const keyed_values& in,
                         const std::optional<any_val>& init, const any_array& out) {
     r.require_local_size(1);
-    const position first = group_of(r) * block, end = min(first + block, in.n);
+    const position first = group_of(r) * block.size, end = min(first + block.size, in.n);
     if (blocks.only_publishes()) {
         // Only the block's last run matters to those after it.
         const position from = in.start_of_last_run(first, end);
         const val<bool> begins = in.begins_run(from);
-        const auto element = [&](const position& i) { return in.values[from + i]; };
-        const any_val total = reduce_in_order(element, end - from, fitting(out.type(), 32, 8), op);
+        const any_val total = reduce_block(block, in.values, from, end, op);
         return blocks.publish(r,
                               pair_of(cast<std::int64_t>(begins), init ? after_any(begins, *init, total, op) : total));
     }
@@ -71,7 +71,16 @@ void scan_blocks_by_key(const _1D& r, int block, const chain& blocks, const oper
         }
     };
     take(first, in.begins_run(first));
-    for (auto i : loop(first + 1, end).unroll(4)) take(i, in.begins_later_run(i));
+    // Within a long run, no choice need lengthen the chain of operations.
+    constexpr int many = 128;
+    for (auto from : loop(first + 1, end, many)) {
+        const position to = min(from + many, end);
+        if_(in.begins_any_run(from, to), [&] {
+            for (auto i : loop(from, to).unroll(4)) take(i, in.begins_later_run(i));
+        }).else_([&] {
+            for (auto i : loop(from, to).unroll(4)) take(i, false);
+        });
+    }
 }
 
 }  // namespace
@@ -86,7 +95,8 @@ void scan_runs(job& work, const any_view& keys, const operation& same, const any
         if (plan.cut.group() > 1)
             work.launch({"scan_by_key", range, registers}, scan_tiles_by_key, plan.cut, link, op, in, init, out.flat());
         else
-            work.launch({"scan_by_key", range}, scan_blocks_by_key, plan.cut.per_item, link, op, in, init, out.flat());
+            work.launch({"scan_by_key", range}, scan_blocks_by_key, blocking_for(work, out.type), link, op, in, init,
+                        out.flat());
     });
 }
 

@@ -35,8 +35,17 @@ val<bool> keyed_values::begins_run(const position& i) const {
 
 val<bool> keyed_values::begins_later_run(const position& i) const { return !cast<bool>(same(keys[i - 1], keys[i])); }
 
+val<bool> keyed_values::begins_any_run(const position& first, const position& end) const {
+    var<int> found;
+    for (auto i : in_vectors(first, end)) found |= cast<int>(begins_later_run(i));
+    return found != 0;
+}
+
 position keyed_values::start_of_last_run(const position& first, const position& end) const {
+    constexpr int many = 128;
     var<std::int64_t> from = end - 1;
+    while_([&] { return from - many >= first && [&] { return !begins_any_run(from - many + 1, from + 1); }; },
+           [&] { from -= many; });
     while_([&] { return from > first && [&] { return !begins_later_run(from); }; }, [&] { from -= 1; });
     return from;
 }

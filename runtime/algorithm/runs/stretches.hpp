@@ -32,6 +32,8 @@ struct keyed_values {
     [[nodiscard]] val<bool> begins_run(const position& i) const;
     /// The same where `i` is not 0, which takes no branch.
     [[nodiscard]] val<bool> begins_later_run(const position& i) const;
+    /// Whether that holds for any of some elements, which a CPU asks in vectors.
+    [[nodiscard]] val<bool> begins_any_run(const position& first, const position& end) const;
     /// Of the elements from `first` to `end - 1`, the earliest that is in the run of the last.
     [[nodiscard]] position start_of_last_run(const position& first, const position& end) const;
 };

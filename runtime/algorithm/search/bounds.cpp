@@ -27,13 +27,14 @@ void fill_layers(const _1D& r, const reader& sorted, const position& n, const la
     }
 }
 
-/// An item searches for `ways` values, a group's width apart, among `count` elements, of which there is at least one.
+/// An item searches for `ways` values at a time, a group's width apart, among `count` elements, of which there is at
+/// least one.
 template <class Index>
-void search_in_step(const _1D& r, int group, int ways, bound wanted, const operation& less, const reader& sorted,
-                    const val<Index>& count, const std::optional<layers>& above, const reader& values,
-                    const any_array& out) {
+void search_in_step(const _1D& r, int group, int ways, int rounds, bound wanted, const operation& less,
+                    const reader& sorted, const val<Index>& count, const std::optional<layers>& above,
+                    const reader& values, const any_array& out) {
     r.require_local_size(group);
-    const position first = group_of(r) * (group * ways) + r.local_id();
+    const position own = group_of(r) * (group * ways * rounds) + r.local_id();
     const any_private_array value(values.type(), ways);
     const private_array<Index> low(ways);
     const auto lies_before = [&](const any_val& element, const val<int>& k) {
@@ -67,11 +68,19 @@ void search_in_step(const _1D& r, int group, int ways, bound wanted, const opera
         descend(count, [&](const val<Index>& i) { return sorted[i]; });
     };
     // An item that is past the end must read nothing that another writes.
-    if_(first < out.size(), [&] {
-        for (auto k : unrolled(ways)) value[k] = values[cond(first + k * group < out.size(), first + k * group, first)];
+    const auto search_from = [&](const position& first) {
+        for (auto k : unrolled(ways)) {
+            value[k] = values[cond(first + k * group < out.size(), first + k * group, first)];
+            low[k] = 0;
+        }
         above ? by_layers() : by_halving();
         for (auto k : unrolled(ways)) if_(first + k * group < out.size(), [&] { out[first + k * group] = low[k]; });
-    });
+    };
+    if (rounds == 1)
+        if_(own < out.size(), [&] { search_from(own); });
+    else
+        for (auto first : loop(own, min(own + group * ways * rounds, out.size()), group * ways).unroll(1))
+            search_from(first);
 }
 
 /// None for a table that stays in the first-level cache, or that too few values are sought in.
@@ -99,13 +108,14 @@ void find_bounds(job& work, bound wanted, const any_view& sorted, const any_view
     const int ways = fitting(values.type(), 64, !chosen.cooperates ? 16 : fills_device ? 4 : 1);
     const int group = chosen.cooperates ? group_within(work.device(), 256, 0) : 1;
     const std::optional<given_t<layers>> above = layers_for(work, sorted, out.size());
-    const launch_site<1> site{"search_sorted", groups_of(group, divide_up(out.size(), group * ways))};
+    const int rounds = chosen.cooperates ? 1 : 64;
+    const launch_site<1> site{"search_sorted", groups_of(group, divide_up(out.size(), group * ways * rounds))};
     if (sorted.size() <= INT32_MAX / 2)
-        work.launch(site, search_in_step<int>, group, ways, wanted, less, sorted, static_cast<int>(sorted.size()),
-                    above, values, out.flat());
+        work.launch(site, search_in_step<int>, group, ways, rounds, wanted, less, sorted,
+                    static_cast<int>(sorted.size()), above, values, out.flat());
     else
-        work.launch(site, search_in_step<std::int64_t>, group, ways, wanted, less, sorted, wide(sorted.size()), above,
-                    values, out.flat());
+        work.launch(site, search_in_step<std::int64_t>, group, ways, rounds, wanted, less, sorted, wide(sorted.size()),
+                    above, values, out.flat());
 }
 
 event search_sorted(bound wanted, const any_view& sorted, const any_view& values, const typed_buffer& out,

@@ -6,13 +6,19 @@
 #include <quoth/algorithm/search.hpp>
 
 #include <cstring>
+#include <limits>
 
 namespace quoth::detail::algorithms {
 namespace {
 
+/// PoCL's `isnan` takes several operations on integers.
+val<bool> is_number(const any_val& a) {
+    return a.type()->is_floating() ? cast<bool>(a <= std::numeric_limits<float>::infinity()) : cast<bool>(!isnan(a));
+}
+
 // Whether `a` is nearer to the extreme than `b`. Any number beats a NaN.
-any_val is_lesser_number(const any_val& a, const any_val& b) { return !(b <= a) && !isnan(a); }
-any_val is_greater_number(const any_val& a, const any_val& b) { return !(a <= b) && !isnan(a); }
+any_val is_lesser_number(const any_val& a, const any_val& b) { return !(b <= a) && is_number(a); }
+any_val is_greater_number(const any_val& a, const any_val& b) { return !(a <= b) && is_number(a); }
 any_val is_greater_by(const operation& less, const any_val& a, const any_val& b) { return less(b, a); }
 
 any_val nearer_of(const operation& is_nearer, const any_val& a, const any_val& b) {
@@ -72,6 +78,14 @@ void find_candidates_in_blocks(const _1D& r, blocking block, const operation& is
             index = start;
         });
     }
+    constexpr int run = 128;
+    var<int> is_in_run;
+    while_([&] { return (is_in_run == 0) & (index + run < end); },
+           [&] {
+               for (auto i : in_vectors(index, index + run))
+                   is_in_run |= cast<int>(!cast<bool>(is_nearer(value, in[i])));
+               index += cond(is_in_run == 0, run, 0);
+           });
     while_([&] { return (index < end - 1) & cast<bool>(is_nearer(value, in[index])); }, [&] { index += 1; });
     candidates[group_of(r)] = pair_of(value, index);
 }

@@ -8,12 +8,13 @@
 #include <quoth/algorithm/segmented.hpp>
 
 #include <bit>
+#include <utility>
 
 namespace quoth::detail::algorithms {
 namespace {
 
 /// For the first element of each tile, and once more for the last of all: its segment.
-void find_segments(const _1D& r, int tile, const segment_bounds& of, const array<std::int64_t>& found) {
+void find_segments(const _1D& r, const val<int>& tile, const segment_bounds& of, const array<std::int64_t>& found) {
     const position element = min(r.global_id<std::int64_t>() * tile, of.begin(of.count) - 1);
     found[r] = partition_point(of.count, [&](const position& s) { return of.end(s) <= element; });
 }
@@ -32,6 +33,34 @@ struct spanned_tiles {
     val<int> passes;
 };
 
+/// Sorts what `own` has of each segment. It starts at element `start`, which is in `first_segment`.
+void sort_segments_of_tile(const _1D& r, const merge_shape& cut, const merge_tile& own, const segment_bounds& of,
+                           const position& start, const val<int>& valid, const position& first_segment,
+                           const position& last_segment) {
+    const auto run = static_cast<unsigned>(cut.run);
+    const local_array<std::uint32_t> begins(cut.group);
+    begins[r.local_id()] = 0U;
+    own.load([&](const val<int>& i) { return start + i; });
+    for (auto segment : loop(first_segment + r.local_id(), last_segment, cut.group)) {
+        const val<std::uint32_t> next = of.end(segment) - start;
+        if_(next < cast<std::uint32_t>(valid), [&] { atomic_or(begins[next / run], 1U << next % run); });
+    }
+    barrier();
+    own.sort_segments(begins[r.local_id()], begins);
+}
+
+/// Each tile starts where its first segment does, so none is left to merge.
+void sort_whole_segments(const _1D& r, merge_shape cut, const operation& less, const segment_bounds& of,
+                         const array<const std::int64_t>& found, const sort_input& in, const sort_output& out) {
+    r.require_local_size(cut.group);
+    const position first_segment = found[group_of(r)], last_segment = found[group_of(r) + 1],
+                   start = of.begin(first_segment);
+    const val<int> valid = cond(r.group_id() + 1 == r.num_groups(), in.size, of.begin(last_segment)) - start;
+    const merge_tile own(r, cut, valid, in, less);
+    sort_segments_of_tile(r, cut, own, of, start, valid, first_segment, last_segment);
+    own.store([&](const val<int>& i, const any_val& element) { out.store(start + i, element); });
+}
+
 void sort_within_tiles(const _1D& r, merge_shape cut, const operation& less, const segment_bounds& of,
                        const array<const std::int64_t>& found, const sort_input& in, const sort_output& out,
                        const sort_output& spare) {
@@ -48,17 +77,8 @@ void sort_within_tiles(const _1D& r, merge_shape cut, const operation& less, con
         }
         return;
     }
-    const auto run = static_cast<unsigned>(cut.run);
-    const local_array<std::uint32_t> begins(cut.group);
-    begins[r.local_id()] = 0U;
     const merge_tile own(r, cut, valid, in, less);
-    own.load([&](const val<int>& i) { return start + i; });
-    for (auto segment : loop(first_segment + r.local_id(), last_segment, cut.group)) {
-        const val<std::uint32_t> next = of.end(segment) - start;
-        if_(next < cast<std::uint32_t>(valid), [&] { atomic_or(begins[next / run], 1U << next % run); });
-    }
-    barrier();
-    own.sort_segments(begins[r.local_id()], begins);
+    sort_segments_of_tile(r, cut, own, of, start, valid, first_segment, last_segment);
 
     const spanned_tiles head(of, first_segment, cut.tile()), tail(of, last_segment, cut.tile());
     const val<int> end_of_head = cond(head.starts_in_spare(), min(head.end - start, valid), 0);
@@ -139,12 +159,17 @@ void sort_segments(job& work, const keyed_views& source, const segments& of, con
     }
     const merge_shape cut =
         merge_shape_for(work, work.strategy().gpu.segment_sort, source.element_type(), sizeof(std::uint32_t));
-    const std::size_t tiles = divide_up(of.elements, cut.tile());
-    const keyed_buffers spare = target.spare(work);
-    const buffer<std::int64_t> found = work.scratch<std::int64_t>(tiles + 1),
-                               cuts = work.scratch<std::int64_t>(2 * tiles);
-    work.launch({"find_segments", _1D(found.size(), group_within(work.device(), 64, 0))}, find_segments, cut.tile(),
+    const bool keeps_whole = cut.is_tiled != 0 && std::cmp_less_equal(4 * of.longest, cut.tile());
+    const int spacing = cut.tile() - (keeps_whole ? static_cast<int>(of.longest) : 0);
+    const std::size_t tiles = divide_up(of.elements, spacing);
+    const buffer<std::int64_t> found = work.scratch<std::int64_t>(tiles + 1);
+    work.launch({"find_segments", _1D(found.size(), group_within(work.device(), 64, 0))}, find_segments, spacing,
                 of.given(), found);
+    if (keeps_whole)
+        return work.launch({"sort_segments", groups_of(cut.group, tiles)}, sort_whole_segments, cut, less, of.given(),
+                           found, source.given(), target.given());
+    const keyed_buffers spare = target.spare(work);
+    const buffer<std::int64_t> cuts = work.scratch<std::int64_t>(2 * tiles);
     work.launch({"sort_segments", groups_of(cut.group, tiles)}, sort_within_tiles, cut, less, of.given(), found,
                 source.given(), target.given(), spare.given());
     const std::size_t most_pieces = std::min(divide_up(of.longest - 1, cut.tile()) + 1, tiles);

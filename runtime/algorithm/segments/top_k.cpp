@@ -90,12 +90,13 @@ void keep_best_in_heap(const _2D& r, const operation& greater, const reader& row
         const any_val bar = any_val(worst).first(), index = any_val(worst).second();
         var<int> may_beat = index < 0;
         if_(index < first, [&] {
-            for (auto i : loop(first, last)) may_beat |= cast<int>(greater.sorts_before(in[i], bar));
+            for (auto i : in_vectors(first, last)) may_beat |= cast<int>(greater.sorts_before(in[i], bar));
         }).else_([&] {
-            for (auto i : loop(first, last)) may_beat |= cast<int>(!greater.sorts_before(bar, in[i]));
+            for (auto i : in_vectors(first, last)) may_beat |= cast<int>(!greater.sorts_before(bar, in[i]));
         });
         for (auto i : loop(first, cond(may_beat != 0, last, first)).unroll(1))
-            if_(beats(entry(i, i), worst), [&] { replace_worst(entry(i, i)); });
+            if_((index < 0) | !greater.sorts_before(bar, in[i]),
+                [&] { if_(beats(entry(i, i), worst), [&] { replace_worst(entry(i, i)); }); });
     }
 }
 
@@ -110,6 +111,57 @@ ranked_rows ranked(job& work, const any_view& all, std::size_t rows, const opera
     sort_segments(work, {all}, rows_as_segments(rows, result.pitch), {result.entries},
                   operation(ranks_higher, greater));
     return result;
+}
+
+/// Lists the entries of each row that the last of the first `k` `winners` does not beat, or all if there are none. It
+/// also gives `best` real entries, of which a comparator that is no strict weak order may leave some in place.
+void list_contenders(const _2D& r, const operation& greater, const reader& entries, const position& length,
+                     const std::optional<any_const_array>& winners, const position& pitch, const position& k,
+                     const any_array& listed, const array<int>& counts, const any_array& best) {
+    const position row = r.global_id<std::int64_t>(0), i = r.global_id<std::int64_t>(1);
+    const any_val own = entries.at({row * length + i, {row, i}});
+    if_(i < k, [&] { best[row * k + i] = winners ? any_val((*winners)[row * pitch + i]) : own; });
+    const val<bool> is_beaten =
+        winners ? cast<bool>(ranks_higher(greater, (*winners)[row * pitch + k - 1], own)) : val<bool>(false);
+    if_((own.second() >= 0) & !is_beaten, [&] { listed[row * length + atomic_add(counts[row], 1)] = own; });
+}
+
+/// A subgroup takes a contender at a time, whose rank is the number of those that beat it.
+void place_contenders(const _2D& r, int group, int lanes, const operation& greater, const any_const_array& listed,
+                      const position& length, const array<const int>& counts, const position& k,
+                      const any_array& best) {
+    r.require_local_size(1, group);
+    const position row = r.global_id<std::int64_t>(0), start = row * length;
+    const val<int> count = uniform(val<int>(counts[row])), teams = group / lanes;
+    for (auto i : loop(r.group_id(1) * teams + r.subgroup_id(), count, r.num_groups(1) * teams)) {
+        const any_val own = listed[start + i];
+        var<int> ahead;
+        for (auto other : loop(r.lane_id(), count, lanes).unroll(4))
+            ahead += cast<int>(ranks_higher(greater, listed[start + other], own));
+        const val<int> rank = subgroup_reduce(val<int>(ahead), std::plus<>{});
+        if_((r.lane_id() == 0) & (rank < k), [&] { best[row * k + rank] = own; });
+    }
+}
+
+/// Comparing all pairs of so few is quicker than the launches of a sort.
+bool are_few(std::size_t rows, std::size_t length) { return length <= 4096 && rows * length * length <= 1 << 24; }
+
+/// The first `k` of each row of `all`. Where there are `winners`, which are among them, few others can have a place.
+ranked_rows first_ranked(job& work, const any_view& all, std::size_t rows, std::size_t k,
+                         const std::optional<ranked_rows>& winners, const operation& greater) {
+    const std::size_t length = all.size() / rows, likely = winners ? 2 * k : length;
+    if (!are_few(rows, likely)) return ranked(work, all, rows, greater);
+    const typed_buffer listed = work.scratch(all.type(), all.size()), best = work.scratch(all.type(), rows * k);
+    const buffer<int> counts = work.scratch<int>(rows);
+    work.fill(counts.erased(), nullptr);
+    work.launch({"list_contenders", _2D(rows, length)}, list_contenders, greater, {all, {rows, length}}, wide(length),
+                winners ? std::optional(winners->entries) : std::nullopt, wide(winners ? winners->pitch : 0), wide(k),
+                listed, counts, best);
+    const int group = group_within(work.device(), 128, 0), lanes = work.device().subgroup_size;
+    const std::size_t groups = divide_up(likely * static_cast<std::size_t>(lanes), group);
+    work.launch({"place_contenders", _2D(rows, groups * static_cast<std::size_t>(group))}, place_contenders, group,
+                lanes, greater, listed, wide(length), counts, wide(k), best);
+    return {best, k};
 }
 
 /// The entries of the chunks that the first of `winners` have come from. The index is (row, rank, place in the chunk).
@@ -128,17 +180,18 @@ any_val candidate_at(const element_index& i, const chunked_rows& in, const any_c
 ranked_rows best_entries(job& work, const any_view& entries, std::size_t rows, std::size_t k, std::size_t chunks,
                          bool in_order, const operation& greater) {
     const std::size_t length = entries.size() / rows;
-    // One group sorts this many sooner than another level could be launched.
+    // This many are ranked sooner than another level could be launched.
     constexpr std::size_t short_row = 2048;
-    if (chunks < k || (rows == 1 && length <= short_row)) return ranked(work, entries, rows, greater);
+    if (chunks < k || (rows == 1 && length <= short_row))
+        return first_ranked(work, entries, rows, k, std::nullopt, greater);
     const given_t<chunked_rows> in{walked_view(entries, {rows, length}), wide(length), wide(chunks)};
     const typed_buffer best = work.scratch(entries.type(), rows * chunks);
     work.launch({"best_of_chunks", _2D(rows, chunks)}, keep_best, in_order, greater, in, best);
     const std::size_t chunks_above = chunks % chunk_size == 0 ? chunks / chunk_size : 0;
     const ranked_rows above = best_entries(work, view_of(best), rows, k, chunks_above, false, greater);
-    return ranked(
+    return first_ranked(
         work, computed(entries.type(), {3, {rows, k, chunk_size}}, candidate_at, in, above.entries, wide(above.pitch)),
-        rows, greater);
+        rows, k, above, greater);
 }
 
 /// Each part of a row is many times as long as `k`.

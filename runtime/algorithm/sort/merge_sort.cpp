@@ -7,11 +7,21 @@
 namespace quoth::detail::algorithms {
 namespace {
 
+void sort_unless_sorted(const position& first, const position& end, const sort_input& in, const sort_output& out,
+                        const sort_output& spare, const operation& less) {
+    var<std::int64_t> next = first + 1;
+    while_([&] { return next < end && [&] { return !less.sorts_before(in.keys[next], in.keys[next - 1]); }; },
+           [&] { next += 1; });
+    if_(next < end, [&] { sort_alone(first, end, in, out, spare, less); }).else_([&] {
+        for (auto i : loop(first, end)) out.store(i, in[i]);
+    });
+}
+
 void sort_each_tile(const _1D& r, merge_shape cut, const operation& less, const sort_input& in, const sort_output& out,
                     const std::optional<sort_output>& spare) {
     r.require_local_size(cut.group);
     const position start = group_of(r) * cut.tile(), valid = min(in.size - start, cut.tile());
-    if (spare) return sort_alone(start, start + valid, in, out, *spare, less);
+    if (spare) return sort_unless_sorted(start, start + valid, in, out, *spare, less);
     const merge_tile own(r, cut, valid, in, less);
     own.load([&](const val<int>& i) { return start + i; });
     own.sort();

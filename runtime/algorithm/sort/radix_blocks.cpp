@@ -13,8 +13,37 @@
 namespace quoth::detail::algorithms {
 namespace {
 
+/// Sets `disorder[0]` if any key should come before the one that it follows. Most input shows that at once.
+void find_disorder(const _1D& r, sort_direction direction, const position& block_size, const reader& keys,
+                   const position& n, const array<int>& disorder) {
+    constexpr int many = 256;
+    r.require_local_size(1);
+    const key_block block(r, block_size, n);
+    const digit highest{byte_bits * (static_cast<int>(keys.type()->size) - 1), byte_values, direction};
+    var<int> found;
+    for (auto first : loop(max(block.first, 1), block.end, many)) {
+        for (auto i : in_vectors(first, min(first + many, block.end)))
+            found |= cast<int>(highest.so_far(keys[i]) < highest.so_far(keys[i - 1]));
+        if_(found != 0, [&] {
+            atomic_or(disorder[0], 1);
+            break_();
+        });
+    }
+}
+
+/// As the high bytes of small keys have. Each of its keys would wait for the same counter.
+val<bool> has_one_digit(const key_block& block, const digit& by, const reader& keys) {
+    const val<int> bin = by(keys[block.first]);
+    var<int> differences = (bin ^ by(keys[block.end - 1])) | (bin ^ by(keys[(block.first + block.end) >> 1]));
+    for (auto i : in_vectors(block.first, cond(differences == 0, block.end, block.first)))
+        differences |= bin ^ by(keys[i]);
+    return differences == 0;
+}
+
+/// Where there is known to be no `disorder`, all keys count as of the first bin.
 void count_byte(const _1D& r, int group, sort_direction direction, const val<int>& shift, const position& block_size,
-                const reader& keys, const position& n, const array<std::int64_t>& counts) {
+                const reader& keys, const position& n, const std::optional<array<const int>>& disorder,
+                const array<std::int64_t>& counts) {
     r.require_local_size(group);
     const key_block block(r, block_size, n);
     const digit by{shift, byte_values, direction};
@@ -22,8 +51,14 @@ void count_byte(const _1D& r, int group, sort_direction direction, const val<int
     for_each_bin(r, group, [&](const val<int>& bin, const val<int>&) { own[bin] = 0U; });
     const auto count = [&](const any_val& key) { count_one(group, own[by(key)]); };
     const int loads = fitting(keys.type(), 32, 16);
+    const auto count_each = [&] {
+        for (auto i : loop(block.first, block.end).unroll(4)) count(keys[i]);
+    };
+    const auto count_as_one = [&](const val<int>& bin) { own[bin] = block.end - block.first; };
     if (group == 1)
-        for (auto i : loop(block.first, block.end)) count(keys[i]);
+        if_(disorder ? (*disorder)[0] == 0 : val<bool>(false), [&] { count_as_one(0); }).else_([&] {
+            if_(has_one_digit(block, by, keys), [&] { count_as_one(by(keys[block.first])); }).else_(count_each);
+        });
     else
         for_each_batch(keys, block.end, block.first + r.local_id(), group * loads, group, loads, false,
                        [&](const batch& some) { some.for_each(0, count); });
@@ -42,6 +77,15 @@ void scatter_in_cache(const _1D& r, int room, sort_direction direction, const va
     const auto start_at = [&](const position& slot) {
         return cond(slot < starts.size<std::int64_t>(), starts[slot], in.size);
     };
+    const auto has_all = [&](const val<int>& bin) {
+        return start_at(slot_of(bin) + 1) - start_at(slot_of(bin)) == block.end - block.first;
+    };
+    const val<int> likely = cond(has_all(0), 0, by(in.keys[block.first]));
+    if_(has_all(likely), [&] {
+        const position offset = start_at(slot_of(likely)) - block.first;
+        for (auto i : in_vectors(block.first, block.end)) out.store(i + offset, in[i]);
+        return_();
+    });
     const any_private_array sorted(in.element_type(), room);
     const private_array<int> next(byte_values);
     var<int> start;
@@ -106,14 +150,21 @@ void radix_sort_blocks(job& work, sort_buffers& data, sort_direction direction) 
     const buffer<std::int64_t> counts = work.scratch<std::int64_t>(blocks * byte_values);
     const typed_buffer table = erase_input(counts);
     const std::int64_t zero = 0;
+    const bool sorts_in_cache = !chosen.cooperates && element->size <= cache_line;
+    std::optional<buffer<int>> disorder;
+    if (sorts_in_cache && blocks > 1) {
+        work.fill(disorder.emplace(work.scratch<int>(1)).erased(), nullptr);
+        work.launch({"find_disorder", counting.range}, find_disorder, direction, wide(block), data.input().keys,
+                    wide(n), *disorder);
+    }
     for (int shift = 0; shift < byte_bits * static_cast<int>(data.input().keys.type()->size); shift += byte_bits) {
         work.launch(counting, count_byte, cut.group(), direction, shift, wide(block), data.input().keys, wide(n),
-                    counts);
+                    disorder, counts);
         scan_elements(work, view_of(table), table, erase_value(zero), operation::plus());
         if (chosen.cooperates)
             work.launch(moving, scatter_by_tiles, cut, place, direction, shift, wide(block), data.input().given(),
                         data.output().given(), counts);
-        else if (element->size <= cache_line)
+        else if (sorts_in_cache)
             work.launch(moving, scatter_in_cache, cut.per_item, direction, shift, wide(block), data.input().given(),
                         data.output().given(), counts);
         else

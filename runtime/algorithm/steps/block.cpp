@@ -49,9 +49,9 @@ any_val sum_in_lines(int accumulators, const reader& in, const position& first, 
 
 }  // namespace
 
-blocking blocking_for(const job& work, ir::type_ref element) {
+blocking blocking_for(const job& work, ir::type_ref element, std::size_t n) {
     const auto fit = static_cast<unsigned>(fitting(element, work.strategy().cpu.reduce_bytes, 128));
-    return {work.strategy().block_size(), static_cast<int>(std::bit_floor(fit))};
+    return {work.strategy().block_size(n), static_cast<int>(std::bit_floor(fit))};
 }
 
 any_val reduce_block(const blocking& block, const reader& in, const position& first, const position& end,
@@ -63,19 +63,31 @@ any_val reduce_block(const blocking& block, const reader& in, const position& fi
     // The driver may regroup a sum of integers by itself, and does it better.
     if (op.known() == known_function::plus && in.type()->is_integer()) {
         any_var sum(in.type());
-        for (auto i : loop(first, end)) sum = op(sum, in[i]);
+        const position whole = end - ((end - first) & 63);
+        for (auto i : in_vectors(first, whole)) sum = op(sum, in[i]);
+        for (auto i : loop(whole, end)) sum = op(sum, in[i]);
         return sum;
     }
     if (op.known() == known_function::plus && real_of_sum(in.type()) != nullptr)
         return sum_in_lines(block.accumulators, in, first, end);
+    // Rows of accumulators that are records would be gathered a member at a time.
+    if (!in.type()->is_scalar() && !holds_floats(in.type())) {
+        any_var total = in[first];
+        for (auto i : loop(first + 1, end)) total = op(total, in[i]);
+        return total;
+    }
     const int lanes = block.accumulators;
     const position rows = (end - first) / lanes;
     any_var total = in[first];
     if_(rows > 0, [&] {
         const any_private_array sums(in.type(), lanes);
         for (auto k : loop(lanes)) sums[k] = in[first + k];
+        // A loop that the driver takes in one round leaves its accumulators in registers.
+        const int in_round =
+            std::min(lanes, static_cast<int>(std::bit_floor(static_cast<unsigned>(fitting(in.type(), 128, 128)))));
         for (auto row : loop(1, rows))
-            for (auto k : loop(lanes)) sums[k] = op(sums[k], in[first + row * lanes + k]);
+            for (int lane = 0; lane < lanes; lane += in_round)
+                for (auto k : in_vectors(lane, lane + in_round)) sums[k] = op(sums[k], in[first + row * lanes + k]);
         for (int half = lanes / 2; half > 0; half /= 2)
             for (auto k : loop(half)) sums[k] = op(sums[k], sums[k + half]);
         total = sums[0];

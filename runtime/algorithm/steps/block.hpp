@@ -10,7 +10,8 @@ struct blocking {
     int accumulators;  ///< Independent ones, which the driver turns into vector registers, if the operator commutes.
 };
 
-blocking blocking_for(const job& work, ir::type_ref element);
+/// For a pass over `n` elements, if its blocks are to depend on that.
+blocking blocking_for(const job& work, ir::type_ref element, std::size_t n = SIZE_MAX);
 
 /// Elements `first` to `end - 1` of `in`, of which there is at least one, combined by one item.
 any_val reduce_block(const blocking& block, const reader& in, const position& first, const position& end,

@@ -24,10 +24,6 @@ val<int> await_totals(const _1D& r, int lanes, const var<std::uint32_t>& state, 
     return nearest;
 }
 
-bool holds_floats(ir::type_ref type) {
-    return ir::contains(type, type_of<float>()) || ir::contains(type, type_of<double>());
-}
-
 }  // namespace
 
 void chain::publish(const _1D& r, const any_val& total) const {
@@ -39,6 +35,8 @@ void chain::publish(const _1D& r, const any_val& total) const {
 }
 
 any_val chain::recall(const _1D& r) const { return totals_[max(group_of(r) - 1, 0)]; }
+
+any_val chain::recall_with_own(const _1D& r) const { return totals_[group_of(r)]; }
 
 any_val chain::before(const _1D& r, const any_val& total, any_operator op) const {
     if (mode_ == link_mode::recall) {

@@ -27,6 +27,8 @@ public:
     any_val before(const _1D& r, const any_val& total, any_operator op) const;
     /// The same for a group of one item, which never looks back.
     [[nodiscard]] any_val recall(const _1D& r) const;
+    /// With the group's own total too. It is not known for the last group.
+    [[nodiscard]] any_val recall_with_own(const _1D& r) const;
 
 private:
     any_val look_back(const _1D& r, const any_val& total, any_operator op) const;

@@ -3,6 +3,23 @@
 namespace quoth::detail::algorithms {
 namespace {
 
+loop_range<std::int64_t> loop_with(std::uint64_t unrolling, const position& first, const position& end) {
+    loop_bounds bounds = record_bounds(operand_of(first), operand_of(end), operand_of(1), ir::long_type(), {});
+    bounds.unroll = unrolling;
+    return loop_range<std::int64_t>(bounds);
+}
+
+}  // namespace
+
+loop_range<std::int64_t> in_vectors(const position& first, const position& end) {
+    return loop_with(ir::unroll_vectors, first, end);
+}
+
+loop_range<std::int64_t> in_scalars(const position& first, const position& end) {
+    return loop_with(ir::unroll_scalars, first, end);
+}
+namespace {
+
 any_val fold_range(int first, int count, callback<any_val(int)> value, any_operator op) {
     if (count == 1) return value(first);
     const any_val left = fold_range(first, count / 2, value, op);

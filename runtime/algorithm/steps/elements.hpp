@@ -10,6 +10,11 @@ namespace quoth::detail::algorithms {
 /// 0 to `count - 1`, in a loop that the driver unrolls, so that private arrays indexed by it stay in registers.
 inline loop_range<int> unrolled(int count) { return loop(count).unroll(); }
 
+/// A loop for a CPU's driver to vectorise, several vectors at a time. PoCL otherwise takes one.
+loop_range<std::int64_t> in_vectors(const position& first, const position& end);
+/// One that it should only unroll.
+loop_range<std::int64_t> in_scalars(const position& first, const position& end);
+
 /// The 64-bit id of this item's group.
 inline position group_of(const _1D& r) { return r.group_id<std::int64_t>(); }
 
@@ -39,6 +44,10 @@ position partition_point(const position& count, callback<val<bool>(const positio
 /// Whether an integer of any type is from 0 to `count - 1`.
 inline val<bool> is_within(const any_val& index, const position& count) {
     return cast<std::uint64_t>(index) < cast<std::uint64_t>(count);
+}
+
+inline bool holds_floats(ir::type_ref type) {
+    return ir::contains(type, type_of<float>()) || ir::contains(type, type_of<double>());
 }
 
 /// Adds one to a counter in local memory.

@@ -36,6 +36,18 @@ void store_line(const any_array& all, const position& at, const any_val& line) {
     call_on_line("store", definition, line.type(), {whole_array(all), by_value(at), by_value(line)}, nullptr);
 }
 
+// PoCL leaves OpenCL's own `prefetch` out.
+void fetch_ahead(const any_const_array& all, const position& at) {
+    const char* definition = R"(void fetch_ahead(global const void* all, long byte)
+{
+#if defined(__x86_64__) || defined(__aarch64__)
+    __builtin_prefetch((const void*)((size_t)all + byte), 0, 2);
+#endif
+})";
+    const std::array arguments{whole_array(all), by_value(at * static_cast<int>(all.type()->size))};
+    record_import("fetch_ahead", definition, arguments, nullptr);
+}
+
 any_val shuffled(const any_val& a, const any_val& b, callback<int(int)> from) {
     const std::size_t lanes = a.type()->count;
     return composed(a.type(), [&](int k) {

@@ -12,6 +12,9 @@ ir::type_ref line_of(ir::type_ref lane);
 any_val load_line(const any_const_array& all, const position& at, ir::type_ref line);
 void store_line(const any_array& all, const position& at, const any_val& line);
 
+/// Asks for the cache line of element `at`, which need not exist. It does nothing where the compiler has no way to.
+void fetch_ahead(const any_const_array& all, const position& at);
+
 /// Lane k is lane `from(k)` of `a` followed by `b`.
 any_val shuffled(const any_val& a, const any_val& b, callback<int(int)> from);
 

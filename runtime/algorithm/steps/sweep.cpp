@@ -46,7 +46,7 @@ void sweep::batches(const _1D& r, const reader& in, const position& n, batch_vis
                               runs ? 1 : group, loads, runs, take);
     const position block = (n + count - 1) / count;
     const any_private_array x(in.type(), 1);
-    for (auto i : loop(group_of(r) * block, min((group_of(r) + 1) * block, n))) {
+    for (auto i : loop(group_of(r) * block, min((group_of(r) + 1) * block, n)).unroll(4)) {
         x[0] = in[i];
         take({x, 1, 1, i, n, true});
     }
@@ -74,7 +74,7 @@ sweep_plan plan_sweep(const job& work, const any_view& in, int results) {
             std::max(cores * std::clamp<std::size_t>(worth_having / cores, 1,
                                                      static_cast<std::size_t>(chosen.cpu.blocks_per_core)),
                      fewest);
-        return {{1, 1}, std::min(divide_up(n, chosen.cpu.block), most)};
+        return {{1, 1}, std::min(divide_up(n, chosen.block_size(n)), most)};
     }
     const gpu_tuning& tuned = chosen.gpu;
     const int run = element->size <= sizeof(std::uint64_t) ? run_length(in) : 1;
