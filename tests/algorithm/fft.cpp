@@ -1,6 +1,7 @@
 #include "shapes.hpp"
 
 #include <quoth/algorithm/fft.hpp>
+#include <quoth/algorithm/sort.hpp>
 
 #include <fftw3.h>
 
@@ -79,6 +80,7 @@ TEST_CASE("fft takes long rows, in one pass or several") {
         check_transform<float>(p, 19, 2048);
         check_transform<float>(p, 1, 1 << 21);
         if (!lacks(&device::has_double)) check_transform<double>(p, 2, 5000);
+        check_transform<float>(p, 2, 12'000);
     });
 }
 
@@ -99,7 +101,23 @@ TEST_CASE("fft takes a large prime in a pass of its own, and keeps its tables ap
         // Only some of the results are wanted of these.
         for (const int length : {97, 10'007}) check_real_transform<float>(p, 1, length, 1);
         check_transform<float>(p, 3, 97);
+        // A GPU's group convolves these in two turns.
+        check_transform<float>(p, 2, 3001);
+        check_real_transform<float>(p, 1, 4001, 1);
     });
+}
+
+TEST_CASE("a convolution's tables are made once, whatever the pool held before") {
+    const provider p(default_device());
+    const auto large = p.zeros<int>(5 << 20);
+    sort(large);
+    const auto points = p.zeros<std::complex<float>>(3, 97);
+    fft(points, points);
+    const profiler watcher(p);
+    fft(points, points);
+    const auto rows = watcher.report();
+    REQUIRE(rows.size() == 1);
+    CHECK(rows[0].name == "fft_by_chirp");
 }
 
 TEST_CASE("rfft agrees with FFTW, and irfft undoes it") {

@@ -56,31 +56,56 @@ any_val multiplied_at(const element_index& i, const any_const_array& data, const
     return data[i.along[0] * pitch + i.along[1]] * by[axis.place(i.along[1])];
 }
 
-/// `pass` is a first one, whose radix is the chirp's length.
-void convolve_columns(const _1D& r, fft_tile cut, const fft_pass& pass, const any_const_array& chirp,
+/// `pass` is a first one, whose radix is the chirp's length. In two `turns`, the tile has half of the padded length,
+/// and takes the even frequencies and then the odd ones. That works since the other half of the input is zeros.
+void convolve_columns(const _1D& r, fft_tile cut, int turns, const fft_pass& pass, const any_const_array& chirp,
                       const any_const_array& filter) {
-    group_transform own(r, cut, chirp.type(), pass.form);
-    const fft_spots inputs = own.inputs(), outputs = own.outputs();
-    const val<int> length = chirp.size();
-    const fft_pass::column from = pass.column_at(group_of(r) * cut.columns + inputs[0].column, length);
-    points x, filtered;
-    for (const fft_spot& each : inputs) {
-        const auto chirped = [&] {
-            return (pass.load(from, each.place) * point::of(chirp[each.place])).as(chirp.type());
-        };
-        x.push_back(point::of(cond(each.place < length, chirped, [&] { return zero_of(chirp.type()); })));
-    }
-    const points spectrum = own.run(x);
-    for (std::size_t i = 0; i < spectrum.size(); ++i)
-        filtered.push_back((spectrum[i] * point::of(filter[outputs[i].place])).conjugate());
-    const bool has_own_inputs = own.last_radix() == own.first_radix() && pass.form.reads_rows == pass.form.writes_rows;
-    group_transform back(own, pass.form, filter.size() - cut.length);
-    const points y = back.run(has_own_inputs ? filtered : back.trade(outputs, filtered, back.inputs()));
+    const val<int> length = chirp.size(), zero = filter.size() - turns * cut.length;
+    // The results end before this, and so does the input unless few results are kept.
+    const int half = (turns * cut.length + 1) / 2;
+    const auto column_of = [&](const fft_spots& spots) {
+        return pass.column_at(group_of(r) * cut.columns + spots[0].column, length);
+    };
+    const auto filtered = [&](group_transform& forth, int turn) {
+        const fft_spots inputs = forth.inputs(), outputs = forth.outputs();
+        const fft_pass::column from = column_of(inputs);
+        points x, y;
+        for (const fft_spot& each : inputs) {
+            const auto chirped = [&] {
+                return (pass.load(from, each.place) * point::of(chirp[each.place])).as(chirp.type());
+            };
+            const val<bool> exists = pass.form.is_cut || each.lowest < half ? each.place < length : val<bool>(false);
+            x.push_back(point::of(cond(exists, chirped, [&] { return zero_of(chirp.type()); })));
+        }
+        const points spectrum = forth.run(x, turn == 0 ? std::nullopt : std::optional(real_like(x[0].re, 0.5)));
+        for (std::size_t i = 0; i < spectrum.size(); ++i)
+            y.push_back((spectrum[i] * point::of(filter[outputs[i].place * turns + turn])).conjugate());
+        return y;
+    };
+    group_transform forth(r, cut, chirp.type(), pass.form);
+    const points spectrum = filtered(forth, 0);
+    group_transform back = forth.reversed(zero);
+    points y = back.run(spectrum);
     const fft_spots results = back.outputs();
-    const fft_pass::column to = pass.column_at(group_of(r) * cut.columns + results[0].column, length);
-    for (std::size_t i = 0; i < y.size(); ++i)
+    if (turns == 2) {
+        group_transform again = back.reversed(zero);
+        const points odd_spectrum = filtered(again, 1), odd = again.reversed(zero).run(odd_spectrum);
+        const int radix = back.last_radix();
+        points roots, both;
+        for (std::size_t i = 0; i < y.size(); ++i) {
+            const int within = static_cast<int>(i) % radix;
+            if (within == 0)
+                roots.push_back(root_of_unity(cast(results[i].place, pass.real()) / real_like(y[i].re, cut.length)));
+            both.push_back(y[i] + odd[i] * roots.back().turned(within, 2 * radix));
+        }
+        y = std::move(both);
+    }
+    const fft_pass::column to = column_of(results);
+    for (std::size_t i = 0; i < y.size(); ++i) {
+        if (results[i].lowest >= half) continue;
         if_(to.exists & results[i].is_own & (results[i].place < length),
             [&] { pass.store(to, results[i].place, y[i].conjugate() * point::of(chirp[results[i].place])); });
+    }
 }
 
 void convolve_in_lanes(const _1D& r, int padded, const lane_pass& pass, const any_const_array& chirp,
@@ -92,7 +117,7 @@ void convolve_in_lanes(const _1D& r, int padded, const lane_pass& pass, const an
         columns.load([&](const position& place, const point& z) { own.put(place, z * point::of(chirp[place])); });
         for (auto place : loop(length, padded)) own.put(place, {zero_of(own.line()), zero_of(own.line())});
         for (auto copy : loop(2).unroll(1)) {
-            own.run({}, copy);
+            own.run(columns, {}, copy);
             for (auto place : loop(cond(copy == 0, padded, 0)).unroll(1))
                 own.put(place, (own.get(place) * point::of(filter[place])).conjugate(), 1);
         }
@@ -102,11 +127,13 @@ void convolve_in_lanes(const _1D& r, int padded, const lane_pass& pass, const an
 }
 
 /// A power of two times a small factor. More lengths would each need their kernels, which only long ones repay.
-std::size_t rounded_length(std::size_t least) {
-    constexpr std::size_t long_length = 8192;
-    const std::size_t unit = std::bit_ceil(least) / 32;
+std::size_t padded_length(const job& work, std::size_t length, std::size_t kept) {
+    constexpr std::size_t long_length = 8192, in_two_steps = 384;
+    const std::size_t least = length + (kept != 0 ? kept : length) - 1, unit = std::bit_ceil(least) / 32;
+    // On a GPU, three steps of which one has a radix of 12 or 24 take longer than those of the next power of two.
+    const std::size_t most_units = work.strategy().cooperates && least > in_two_steps ? 20 : 24;
     for (const std::size_t units : {18U, 20U, 24U, 25U, 27U, 28U, 30U})
-        if (units * unit >= least && (least > long_length || units == 20 || units == 24)) return units * unit;
+        if (units * unit >= least && (least > long_length || units <= most_units)) return units * unit;
     return std::bit_ceil(least);
 }
 
@@ -116,13 +143,9 @@ struct convolution {
     typed_buffer chirp, filter;
 };
 
-std::size_t padded_length(std::size_t length, std::size_t kept) {
-    return rounded_length(length + (kept != 0 ? kept : length) - 1);
-}
-
 /// It does all that `extras` ask.
 convolution convolution_for(job& work, ir::type_ref complex, std::size_t length, const fft_extras& extras) {
-    const std::size_t padded = padded_length(length, extras.kept);
+    const std::size_t padded = padded_length(work, length, extras.kept);
     const int sign = extras.conjugates_input ? -1 : 1;
     const typed_buffer chirp = work.table(fmt::format("chirp {}", sign), complex, length, [&](const typed_buffer& out) {
         copy_elements(work, computed(complex, out.shape(), chirp_at, complex, wide(length), sign), out);
@@ -135,20 +158,36 @@ convolution convolution_for(job& work, ir::type_ref complex, std::size_t length,
             })};
 }
 
+/// The tile for `convolve_columns` in two turns, unless one turn is quicker.
+std::optional<fft_tile> tile_for_two_turns(const job& work, ir::type_ref complex, std::size_t radix, std::size_t kept,
+                                           bool of_rows) {
+    const std::optional<fft_tile> whole = fft_tile_for(work, complex, padded_length(work, radix, kept), of_rows, true);
+    if (whole && (whole->rounds == 1 || !of_rows)) return std::nullopt;
+    std::optional<fft_tile> halved = fft_tile_for(work, complex, padded_length(work, radix, 0) / 2, of_rows, true);
+    // The first turn's results wait in registers, of which a larger group has too few.
+    if (halved && halved->group() > 256) return std::nullopt;
+    if (halved && halved->registers != 0)
+        halved->registers = complex->size == sizeof(float2) && halved->radix <= 16 ? 128 : 0;
+    return halved;
+}
+
 }  // namespace
 
 bool fits_chirp_pass(const job& work, ir::type_ref complex, std::size_t radix, std::size_t kept, bool of_rows) {
-    const std::size_t padded = padded_length(radix, kept);
-    return work.strategy().cooperates ? fft_tile_for(work, complex, padded, of_rows, true).has_value()
-                                      : fits_in_lanes(work, complex, padded, 2);
+    const std::size_t padded = padded_length(work, radix, kept);
+    if (!work.strategy().cooperates) return fits_in_lanes(work, complex, padded, 2);
+    return fft_tile_for(work, complex, padded, of_rows, true) ||
+           tile_for_two_turns(work, complex, radix, kept, of_rows);
 }
 
 void launch_chirp_pass(job& work, std::size_t radix, std::size_t kept, const any_view& in, const pass_arguments& pass) {
-    const auto [padded, chirp, filter] = convolution_for(work, in.type(), radix, {false, false, 1, kept});
-    if (work.strategy().cooperates)
-        return fft_tile_for(work, in.type(), padded, pass.form.reads_rows, true)
+    const bool cooperates = work.strategy().cooperates, of_rows = pass.form.reads_rows;
+    const auto halved = cooperates ? tile_for_two_turns(work, in.type(), radix, kept, of_rows) : std::nullopt;
+    const auto [padded, chirp, filter] = convolution_for(work, in.type(), radix, {false, false, 1, halved ? 0 : kept});
+    if (cooperates)
+        return (halved ? halved : fft_tile_for(work, in.type(), padded, of_rows, true))
             .value()
-            .launch(work, "fft_by_chirp", pass.columns, convolve_columns, pass.given, chirp, filter);
+            .launch(work, "fft_by_chirp", pass.columns, convolve_columns, halved ? 2 : 1, pass.given, chirp, filter);
     const auto [range, shared] = share_among_cores(work, in, pass);
     work.launch({"fft_by_chirp", range}, convolve_in_lanes, static_cast<int>(padded), shared, chirp, filter);
 }

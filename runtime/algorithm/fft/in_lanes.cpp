@@ -9,8 +9,8 @@ namespace {
 /// A gap after this many places keeps the points of a butterfly in different sets of the cache.
 constexpr int gap_bits = 6;
 
-/// The points of a larger butterfly do not fit 16 vector registers.
-constexpr int step_radix = 4;
+/// The points of a larger butterfly do not fit 32 vector registers.
+constexpr int step_radix = 8;
 
 int room_for(int length) { return length + (length >> gap_bits) + 1; }
 
@@ -19,7 +19,7 @@ void fft_in_lanes(const _1D& r, int length, const lane_pass& pass) {
     for (auto first : pass.firsts(r, own.line())) {
         const lane_columns columns(pass, first, length, own.line());
         columns.load([&](const position& place, const point& z) { own.put(place, z); });
-        own.run(columns.phases());
+        own.run(columns, columns.phases());
         columns.store(length, [&](const position& place) { return own.get(place); });
     }
 }
@@ -72,15 +72,18 @@ point lane_transform::get(const position& place, int copy) const {
     return {parts_[slot(place, copy)], parts_[slot(place, copy) + 1]};
 }
 
-void lane_transform::run(const std::optional<any_val>& phases, const position& copy) const {
+void lane_transform::run(const lane_columns& moving, const std::optional<any_val>& phases, const position& copy) const {
+    const std::vector<int> radices = step_radices(length_, step_radix);
     int done = 1;
-    for (const int radix : step_radices(length_, step_radix)) {
-        step(done, radix, phases, copy);
-        done *= radix;
-    }
+    for (std::size_t i = 0; i < radices.size(); done *= radices[i++])
+        step(done, radices[i], phases, copy, [&](const position& place) {
+            if (i == 0) moving.fetch_output_ahead(place);
+            if (i == radices.size() / 2) moving.fetch_input_ahead(place);
+        });
 }
 
-void lane_transform::step(int done, int radix, const std::optional<any_val>& phases, const position& copy) const {
+void lane_transform::step(int done, int radix, const std::optional<any_val>& phases, const position& copy,
+                          callback<void(const position&)> for_each_place) const {
     const int blocks = length_ / radix / done;
     const points of_phases =
         phases ? powers_of_root(*phases * real_like(*phases, 2.0L / (done * radix)), radix - 1) : points();
@@ -89,6 +92,7 @@ void lane_transform::step(int done, int radix, const std::optional<any_val>& pha
             const auto at = [&](int i) { return slot(block * (radix * done) + low + i * done, copy); };
             points x;
             for (int i = 0; i < radix; ++i) {
+                for_each_place((block * done + low) * radix + i);
                 const point z{parts_[at(i)], parts_[at(i) + 1]};
                 const point turned = i == 0 || done == 1 ? z : z * point::of(roots_[low * (i * blocks)]);
                 x.push_back(i == 0 || !phases ? turned : turned * of_phases[static_cast<std::size_t>(i) - 1]);

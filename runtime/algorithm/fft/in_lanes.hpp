@@ -9,6 +9,8 @@ namespace quoth::detail::algorithms {
 /// The `count` first of the `of`-th roots of unity, in local memory.
 any_local_array table_of_roots(ir::type_ref complex, int count, int of);
 
+class lane_columns;
+
 /// Room for `copies` sets of transforms.
 class lane_transform {
 public:
@@ -17,7 +19,8 @@ public:
     /// Before the transform.
     void put(const position& place, const point& z, int copy = 0) const;
     /// With `phases`, result k of a lane is at the frequency of k plus its phase.
-    void run(const std::optional<any_val>& phases = {}, const position& copy = 0) const;
+    /// Meanwhile it fetches the memory that the columns which are `moving` will need next.
+    void run(const lane_columns& moving, const std::optional<any_val>& phases = {}, const position& copy = 0) const;
     /// After it.
     [[nodiscard]] point get(const position& place, int copy = 0) const;
 
@@ -26,7 +29,8 @@ public:
 private:
     /// Of the real parts. The imaginary ones follow.
     [[nodiscard]] position slot(const position& place, const position& copy) const;
-    void step(int done, int radix, const std::optional<any_val>& phases, const position& copy) const;
+    void step(int done, int radix, const std::optional<any_val>& phases, const position& copy,
+              callback<void(const position&)> for_each_place) const;
 
     int length_;
     ir::type_ref line_;
@@ -67,6 +71,9 @@ public:
     void load(callback<void(const position& place, const point& z)> put) const;
     /// `count` places, or those of them that the pass keeps.
     void store(const val<int>& count, callback<point(const position& place)> get) const;
+    /// A part of what these columns store, and of what the next ones load. There is one for each place.
+    void fetch_output_ahead(const position& part) const;
+    void fetch_input_ahead(const position& part) const;
 
 private:
     [[nodiscard]] fft_pass::column column(const val<int>& lane) const;

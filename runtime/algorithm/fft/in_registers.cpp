@@ -5,6 +5,7 @@
 #include <bit>
 #include <map>
 #include <mutex>
+#include <utility>
 
 namespace quoth::detail::algorithms {
 namespace {
@@ -58,6 +59,13 @@ std::vector<int> radices_for(const fft_tile& cut) {
     return best;
 }
 
+/// A somewhat larger one if there is such, and otherwise that of `cut`.
+int radix_that_saves_a_step(const fft_tile& cut, std::size_t point_bytes) {
+    const int most = cut.radix * (point_bytes == sizeof(float2) ? 25 : 20) / 16;
+    const std::vector<int> wider = radices_for({.length = cut.length, .radix = most});
+    return wider.size() < radices_for(cut).size() ? wider.front() : cut.radix;
+}
+
 points load_all(const fft_pass& pass, const fft_pass::column& from, const fft_spots& spots) {
     points x;
     for (const fft_spot& each : spots) x.push_back(pass.load(from, each.place));
@@ -69,8 +77,8 @@ void transform_short_rows(const _1D& r, const fft_tile& cut, const fft_pass& pas
     std::vector<fft_pass::column> rows;
     points x;
     for (const fft_spot& each : flat)
-        x.push_back(pass.load(rows.emplace_back(pass.column_at(group_of(r) * cut.columns + each.column, cut.length)),
-                              each.place));
+        x.push_back(
+            pass.load(rows.emplace_back(pass.row_at(group_of(r) * cut.columns, each.column, cut.length)), each.place));
     const points y = own.trade(own.outputs(), own.run(own.trade(flat, x, own.inputs())), flat);
     for (std::size_t i = 0; i < y.size(); ++i)
         if_(rows[i].exists & flat[i].is_own, [&] { pass.store(rows[i], flat[i].place, y[i]); });
@@ -100,8 +108,33 @@ void fft_in_registers(const _1D& r, fft_tile cut, const fft_pass& pass) {
 }  // namespace
 
 bool fft_tile::has_short_rows(ir::type_ref complex) const {
-    return static_cast<std::size_t>(team) * complex->size < least_bytes_across;
+    return static_cast<std::size_t>(team) * complex->size < good_bytes_across;
 }
+
+namespace {
+
+/// For a row that takes all of a core's registers, which is still better than a second pass.
+std::optional<fft_tile> tile_for_long_row(const job& work, ir::type_ref complex, std::size_t length) {
+    constexpr int group = 512, held_bytes = 256;
+    const gpu_tuning& tuned = work.strategy().gpu;
+    const int held = held_bytes / static_cast<int>(complex->size);
+    if (length * complex->size > 2 * static_cast<std::size_t>(tuned.fft_most_bytes) || tuned.fft_registers == 0)
+        return std::nullopt;
+    fft_tile cut{.length = static_cast<int>(length), .radix = tuned.fft_radix, .columns = 1, .rounds = 2};
+    const auto fits_with = [&](int radix) {
+        cut.radix = radix;
+        const std::vector<int> radices = radices_for(cut);
+        cut.team = team_for(cut.length, radices, held);
+        return radices.front() <= held && cut.team <= group &&
+               std::cmp_less_equal(cut.team, work.device().max_group_size);
+    };
+    if (!fits_with(radix_that_saves_a_step(cut, complex->size)) && !fits_with(tuned.fft_radix)) return std::nullopt;
+    while (static_cast<std::size_t>(pitch_of(cut.window())) * complex->size / 2 > local_room(work.device()))
+        cut.windows *= 2;
+    return cut;
+}
+
+}  // namespace
 
 std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std::size_t length, bool of_rows,
                                      bool convolves) {
@@ -110,11 +143,20 @@ std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std:
     const auto usual_bytes = static_cast<std::size_t>(tuned.fft_bytes),
                most_bytes = static_cast<std::size_t>(tuned.fft_most_bytes);
     const std::size_t fewest = of_rows ? 1 : std::min(least_bytes_across / bytes, work.device().max_group_size);
-    if (fewest * column_bytes > most_bytes) return std::nullopt;
+    const bool is_plain_row = of_rows && !convolves;
+    const auto as_long_row = [&] { return is_plain_row ? tile_for_long_row(work, complex, length) : std::nullopt; };
+    if (fewest * column_bytes > most_bytes) return as_long_row();
 
     fft_tile cut{.length = static_cast<int>(length), .radix = tuned.fft_radix};
-    // With more than the usual bytes, each item holds more, so that two groups still share a core's registers.
-    const bool is_long_row = of_rows && !convolves && column_bytes > usual_bytes && bytes == sizeof(float2);
+    // A convolution is bound by its arithmetic.
+    if (convolves) cut.radix = radix_that_saves_a_step(cut, bytes);
+    // A team should move a cache line of its row at a time. Floats that could not anyway go by way of local memory.
+    const bool could_be_wider = bytes > sizeof(float2) || column_bytes >= 8 * good_bytes_across;
+    if (is_plain_row && could_be_wider && column_bytes < 128 * static_cast<std::size_t>(cut.radix))
+        cut.radix = std::min(cut.radix, 8);
+    // Where groups are small, each item of a long row holds more.
+    const bool is_long_row =
+        is_plain_row && column_bytes > usual_bytes && bytes == sizeof(float2) && work.device().max_group_size < 512;
     const std::vector<int> radices = radices_for(cut);
     const int held = std::max(is_long_row ? 2 * cut.radix : cut.radix, radices.front());
     cut.team = team_for(cut.length, radices, is_long_row ? held : cut.radix);
@@ -127,15 +169,21 @@ std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std:
         of_rows ? std::max<std::size_t>(columns, 1) : std::bit_floor(std::max(columns, good_bytes_across / bytes));
     for (; columns >= fewest; columns /= 2) {
         cut.columns = static_cast<int>(columns);
-        const std::size_t all_bytes = columns * static_cast<std::size_t>(pitch_of(cut.length)) * bytes;
+        const bool is_short_row = is_plain_row && cut.has_short_rows(complex);
+        // Short real rows have a table of roots too.
+        const std::size_t all_bytes =
+            (columns + (is_short_row ? 1 : 0)) * static_cast<std::size_t>(pitch_of(cut.length)) * bytes;
         cut.rounds = all_bytes <= local_room(work.device()) ? 1 : 2;
         if (columns * column_bytes > most_bytes || all_bytes > 2 * local_room(work.device()) ||
             static_cast<std::size_t>(cut.group()) > largest_group)
             continue;
-        cut.registers = cut.group() > usual_group || held_words > 64 ? 0 : held_words > 32 ? 128 : tuned.fft_registers;
+        // A limit on registers hides the group's size from the compiler, and short rows need that known.
+        cut.registers = is_short_row || cut.group() > usual_group || held_words > 64 ? 0
+                        : held_words > 32                                            ? 128
+                                                                                     : tuned.fft_registers;
         return cut;
     }
-    return std::nullopt;
+    return as_long_row();
 }
 
 group_transform::group_transform(const _1D& r, const fft_tile& cut, ir::type_ref complex, const pass_form& form)
@@ -143,19 +191,26 @@ group_transform::group_transform(const _1D& r, const fft_tile& cut, ir::type_ref
       complex_(complex),
       radices_(radices_for(cut)),
       item_(r.local_id()),
-      reading_(seat_of(form.reads_rows)),
-      writing_(trades() ? seat_of(form.writes_rows) : reading_) {
+      reads_by_points_(form.reads_rows),
+      writes_by_points_(trades() ? form.writes_rows : form.reads_rows),
+      reading_(seat_of(reads_by_points_)),
+      writing_(seat_of(writes_by_points_)) {
     r.require_local_size(cut.group());
 }
 
-group_transform::group_transform(const group_transform& earlier, const pass_form& form, const val<int>& zero)
+group_transform::group_transform(const group_transform& earlier, const val<int>& zero)
     : cut_(earlier.cut_),
       complex_(earlier.complex_),
-      radices_(earlier.radices_),
+      radices_(earlier.radices_.rbegin(), earlier.radices_.rend()),
       item_(earlier.item_ + zero),
-      reading_(seat_of(form.reads_rows)),
-      writing_(trades() ? seat_of(form.writes_rows) : reading_),
+      reads_by_points_(earlier.reads_by_points_),
+      writes_by_points_(earlier.writes_by_points_),
+      is_reversed_(!earlier.is_reversed_),
+      reading_(seat_of(is_reversed_ ? writes_by_points_ : reads_by_points_)),
+      writing_(seat_of(writes_by_points_)),
       traded_(earlier.traded_) {}
+
+group_transform group_transform::reversed(const val<int>& zero) const { return {*this, zero}; }
 
 group_transform::seat group_transform::seat_of(bool by_points) const {
     const auto team = static_cast<unsigned>(cut_.team), columns = static_cast<unsigned>(cut_.columns);
@@ -169,7 +224,9 @@ fft_spots group_transform::spots_of(const seat& own, int radix) const {
         const bool all_have_one = first + cut_.team <= butterflies;
         const val<int> wanted = own.member + first, butterfly = all_have_one ? wanted : min(wanted, butterflies - 1);
         const val<bool> is_own = all_have_one ? val<bool>(true) : wanted < butterflies;
-        for (int i = 0; i < radix; ++i) all.push_back({own.column, butterfly + i * butterflies, is_own});
+        const int last = std::min(first + cut_.team, butterflies) - 1;
+        for (int start = 0; start < cut_.length; start += butterflies)
+            all.push_back({own.column, butterfly + start, is_own, first + start, last + start});
     }
     return all;
 }
@@ -203,8 +260,10 @@ points group_transform::run(const points& given, const std::optional<any_val>& p
             for (std::size_t i = 1; i < static_cast<std::size_t>(radix); ++i)
                 own.push_back(twiddles.empty() ? x[first + i] : x[first + i] * twiddles[i - 1]);
             std::ranges::copy(small_fft(own), std::back_inserter(y));
-            for (int i = 0; i < radix; ++i)
-                results.push_back({held[first].column, (butterfly - low) * radix + low + i * done, held[first].is_own});
+            const auto start_of = [&](int of) { return (of - of % done) * radix + of % done; };
+            for (int offset = 0; offset < radix * done; offset += done)
+                results.push_back({held[first].column, (butterfly - low) * radix + low + offset, held[first].is_own,
+                                   start_of(held[first].lowest) + offset, start_of(held[first].highest) + offset});
         }
         x = step + 1 == radices_.size() ? std::move(y) : trade(results, y, spots_of(writing_, radices_[step + 1]));
         done *= radix;
@@ -212,23 +271,40 @@ points group_transform::run(const points& given, const std::optional<any_val>& p
     return x;
 }
 
-val<int> group_transform::slot_of(const fft_spot& spot) const {
-    const val<int> slot = spot.column * pitch_of(cut_.length) + spot.place;
-    return has_gaps(cut_.length) ? slot + (spot.place >> 4) : slot;
+val<int> group_transform::slot_of(const fft_spot& spot, int first_place) const {
+    const val<int> place = spot.place - first_place, slot = spot.column * pitch_of(cut_.window()) + place;
+    return has_gaps(cut_.window()) ? slot + (place >> 4) : slot;
 }
 
 std::vector<any_val> group_transform::trade_values(const fft_spots& from, callback<any_val(std::size_t)> value,
                                                    const fft_spots& to) {
-    if (traded_)
+    std::vector<std::optional<any_val>> got(to.size());
+    for (int first = 0; first < cut_.length; first += cut_.window()) {
+        const int end = first + cut_.window();
+        // Most spots are in one window for all items, and so need no test.
+        const auto may_be_inside = [&](const fft_spot& each) { return each.highest >= first && each.lowest < end; };
+        const auto is_inside = [&](const fft_spot& each) -> val<bool> {
+            if (each.lowest >= first && std::min(each.highest, cut_.length - 1) < end) return true;
+            return (each.place >= first) & (each.place < end);
+        };
+        if (traded_)
+            barrier();
+        else
+            traded_.emplace(cut_.rounds == 1 ? complex_ : complex_->part(0), cut_.columns * pitch_of(cut_.window()));
+        for (std::size_t i = 0; i < from.size(); ++i)
+            if (may_be_inside(from[i]))
+                if_(from[i].is_own & is_inside(from[i]), [&] { (*traded_)[slot_of(from[i], first)] = value(i); });
         barrier();
-    else
-        traded_.emplace(cut_.rounds == 1 ? complex_ : complex_->part(0), cut_.columns * pitch_of(cut_.length));
-    for (std::size_t i = 0; i < from.size(); ++i) if_(from[i].is_own, [&] { (*traded_)[slot_of(from[i])] = value(i); });
-    barrier();
-    std::vector<any_val> got;
-    got.reserve(to.size());
-    for (const fft_spot& each : to) got.push_back((*traded_)[slot_of(each)]);
-    return got;
+        for (std::size_t i = 0; i < to.size(); ++i) {
+            if (!may_be_inside(to[i])) continue;
+            const auto read = [&] { return any_val((*traded_)[slot_of(to[i], first)]); };
+            got[i].emplace(cond(is_inside(to[i]), read, [&] { return got[i].value_or(zero_of(traded_->type())); }));
+        }
+    }
+    std::vector<any_val> all;
+    all.reserve(got.size());
+    for (const std::optional<any_val>& each : got) all.push_back(each.value());
+    return all;
 }
 
 points group_transform::trade(const fft_spots& from, const points& x, const fft_spots& to) {
@@ -246,6 +322,10 @@ points group_transform::trade(const fft_spots& from, const points& x, const fft_
     for (std::size_t i = 0; i < to.size(); ++i) got.push_back({re[i], im[i]});
     return got;
 }
+
+void group_transform::share(const fft_spots& from, const points& x) { trade(from, x, {}); }
+
+point group_transform::shared_at(const fft_spot& spot) const { return point::of(traded_.value()[slot_of(spot, 0)]); }
 
 void launch_pass_in_registers(job& work, const fft_tile& cut, const pass_arguments& pass) {
     cut.launch(work, "fft", pass.columns, fft_in_registers, pass.given);

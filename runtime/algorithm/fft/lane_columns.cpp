@@ -101,6 +101,16 @@ void lane_columns::load(callback<void(const position&, const point&)> put) const
     if_(pass_.form.reads_rows ? length_ >= in_line : are_neighbours(sources_), in_lines).else_(in_points);
 }
 
+void lane_columns::fetch_output_ahead(const position& part) const {
+    fetch_ahead(pass_.out, targets_[0] + (pass_.form.writes_rows ? part * lanes_ : part * pass_.written_apart));
+}
+
+void lane_columns::fetch_input_ahead(const position& part) const {
+    if (!of_.stored) return;
+    fetch_ahead(*of_.stored,
+                sources_[0] + (pass_.form.reads_rows ? (length_ + part) * lanes_ : part * pass_.read_apart + lanes_));
+}
+
 void lane_columns::store(const val<int>& count, callback<point(const position&)> get) const {
     const int in_line = lanes_ / 2;
     const pass_form& form = pass_.form;

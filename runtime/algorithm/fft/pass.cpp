@@ -15,6 +15,12 @@ fft_pass::column fft_pass::column_at(const position& index, const position& radi
             phase, index < columns};
 }
 
+fft_pass::column fft_pass::row_at(const position& first, const val<int>& within, int radix) const {
+    const val<int> last = min(columns - 1 - first, INT32_MAX), own = min(within, last);
+    const position start = first * radix + own * radix;
+    return {first + own, 0, start, form.is_cut ? (first + own) * kept : start, zero_of(real()), within <= last};
+}
+
 point fft_pass::load(const column& of, const val<int>& place) const {
     const position offset = form.reads_rows ? position(place) : place * read_apart;
     const point z = point::of(in.at({of.source + offset, {of.outer, of.within + offset}}));

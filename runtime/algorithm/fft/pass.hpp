@@ -37,6 +37,8 @@ struct fft_pass {
 
     [[nodiscard]] ir::type_ref real() const { return out.type()->part(0); }
     [[nodiscard]] column column_at(const position& index, const position& radix) const;
+    /// The same for row `first + within` of a pass that is the only one, mostly in 32 bits.
+    [[nodiscard]] column row_at(const position& first, const val<int>& within, int radix) const;
     [[nodiscard]] point load(const column& of, const val<int>& place) const;
     void store(const column& of, const val<int>& place, const point& z) const;
 };

@@ -19,6 +19,18 @@ std::vector<std::size_t> small_primes_of(std::size_t n) {
     return primes;
 }
 
+/// Whether `length` is a product of that many `steps` up to `largest`. If so, the most even ones are added to
+/// `radices`.
+bool add_radices(int length, int steps, int largest, std::vector<int>& radices) {
+    if (steps == 0) return length == 1;
+    for (int radix = 1; radix <= largest; ++radix)
+        if (length % radix == 0 && add_radices(length / radix, steps - 1, radix, radices)) {
+            radices.push_back(radix);
+            return true;
+        }
+    return false;
+}
+
 // Results k and n - k share their products, by the symmetry of the roots.
 points prime_fft(const points& x) {
     const std::size_t n = x.size(), half = n / 2;
@@ -134,13 +146,16 @@ std::vector<std::size_t> even_factors(std::size_t length, std::size_t count) {
 }
 
 std::vector<int> step_radices(int length, int largest) {
-    const auto fits = [&](std::size_t radix) {
-        return radix <= static_cast<std::size_t>(largest) || small_primes_of(radix).size() == 1;
-    };
-    std::vector<std::size_t> radices;
-    do radices = even_factors(static_cast<std::size_t>(length), radices.size() + 1);
-    while (!std::ranges::all_of(radices, fits));
-    return {radices.begin(), radices.end()};
+    std::vector<int> radices;
+    for (const std::size_t each : small_primes_of(static_cast<std::size_t>(length)))
+        if (const auto prime = static_cast<int>(each); prime > largest) {
+            radices.push_back(prime);
+            length /= prime;
+        }
+    int steps = radices.empty() ? 1 : 0;
+    while (!add_radices(length, steps, largest, radices)) ++steps;
+    std::ranges::sort(radices, std::greater{});
+    return radices;
 }
 
 }  // namespace quoth::detail::algorithms

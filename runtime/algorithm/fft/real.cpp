@@ -72,34 +72,40 @@ any_val last_point(const point& first, ir::type_ref complex) {
 
 fft_spots mirrors_of(const fft_spots& spots, int half) {
     fft_spots all;
-    for (const fft_spot& each : spots) all.push_back({each.column, cond(each.place == 0, 0, half - each.place), true});
+    for (const fft_spot& each : spots)
+        all.push_back({each.column, cond(each.place == 0, 0, half - each.place), true,
+                       each.lowest == 0 ? 0 : half - each.highest, half - each.lowest});
     return all;
 }
 
 void transform_short_real_rows(const _1D& r, const fft_tile& cut, const fft_pass& pass, group_transform& own) {
     const int half = cut.length;
+    const ir::type_ref complex = pass.out.type();
+    const position first = group_of(r) * cut.columns;
+    // A barrier of the first trade comes before they are read.
+    const any_local_array roots(complex, half);
+    for (auto k : loop(r.local_id(), half, cut.group())) roots[k] = root_at(k, half, pass.real()).as(complex);
     const fft_spots flat = own.in_order();
-    std::vector<fft_pass::column> rows;
     points x;
-    for (const fft_spot& each : flat)
-        x.push_back(
-            pass.load(rows.emplace_back(pass.column_at(group_of(r) * cut.columns + each.column, half)), each.place));
-    fft_spots wanted = flat;
-    std::ranges::copy(mirrors_of(flat, half), std::back_inserter(wanted));
-    const points z = own.trade(own.outputs(), own.run(own.trade(flat, x, own.inputs())), wanted);
-    for (std::size_t i = 0; i < flat.size(); ++i)
-        if_(rows[i].exists & flat[i].is_own, [&] {
-            const position at = rows[i].outer * (half + 1) + flat[i].place;
-            const point root = root_of_unity(cast(flat[i].place, pass.real()) * real_like(z[i].re, 1.0L / half));
-            pass.out[at] = untangled(z[i], z[flat.size() + i], root).as(pass.out.type());
-            if_(flat[i].place == 0, [&] { pass.out[at + half] = last_point(z[i], pass.out.type()); });
-        });
+    for (const fft_spot& each : flat) x.push_back(pass.load(pass.row_at(first, each.column, half), each.place));
+    const fft_spots outputs = own.outputs();
+    const points z = own.run(own.trade(flat, x, own.inputs()));
+    const val<int> rows = min(pass.columns - first, cut.columns);
+    const auto pitch = static_cast<unsigned>(half + 1);
+    own.share(outputs, z);
+    for (auto i : loop(val<unsigned>(r.local_id()), val<unsigned>(rows * (half + 1)), cut.group()).unroll(4)) {
+        const val<int> row = i / pitch, k = i % pitch, place = cond(k == half, 0, k);
+        const point root = point::of(roots[place]) * cast(cond(k == half, -1, 1), pass.real());
+        pass.out[first * (half + 1) + i] = untangled(own.shared_at({row, place, true}),
+                                                     own.shared_at({row, cond(place == 0, 0, half - k), true}), root)
+                                               .as(complex);
+    }
 }
 
 /// `pass` is over rows of pairs.
 void transform_real_rows(const _1D& r, fft_tile cut, const fft_pass& pass) {
     group_transform own(r, cut, pass.out.type(), pass.form);
-    if (cut.has_short_rows(pass.out.type())) return transform_short_real_rows(r, cut, pass, own);
+    if (cut.rounds == 1 && cut.has_short_rows(pass.out.type())) return transform_short_real_rows(r, cut, pass, own);
     const int half = cut.length, radix = own.last_radix();
     const fft_spots inputs = own.inputs(), outputs = own.outputs();
     const fft_pass::column row = pass.column_at(group_of(r) * cut.columns + inputs[0].column, half);
@@ -126,7 +132,7 @@ void transform_real_lanes(const _1D& r, int half, const lane_pass& pass) {
     for (auto first : pass.firsts(r, own.line())) {
         const lane_columns rows(pass, first, half, own.line());
         rows.load([&](const position& place, const point& z) { own.put(place, z); });
-        own.run();
+        own.run(rows);
         rows.store(half + 1, [&](const position& k) {
             return untangled(own.get(cond(k == half, 0, k)), own.get(cond(k == 0, 0, half - k)), point::of(roots[k]));
         });
