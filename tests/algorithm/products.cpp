@@ -76,13 +76,45 @@ TEST_CASE("matmul takes complex doubles") {
     if (lacks(&device::has_double)) return;
     for_each_shape([](const provider& p) {
         using complex = std::complex<double>;
-        const sizes of{1, 37, 19, 45};
-        const ints a = noise(of.m * of.k, -3, 3), b = noise(of.k * of.n, -3, 3);
-        const auto c = p.alloc<complex>(of.m, of.n);
-        matmul(p.upload(a, of.m, of.k) * complex(1, 2), p.upload(b, of.k, of.n) * complex(3, 5), c);
-        CHECK(std::ranges::equal(c.to_host(), batched_product(a, b, of), {}, {},
-                                 [](double x) { return x * complex(-7, 11); }));
+        for (const sizes& of : {sizes{1, 37, 19, 45}, {1, 70, 9, 400}, {1, 400, 9, 11}, {1, 90, 9, 40}}) {
+            const ints a = noise(of.m * of.k, -3, 3), b = noise(of.k * of.n, -3, 3);
+            const auto c = p.alloc<complex>(of.m, of.n);
+            matmul(p.upload(a, of.m, of.k) * complex(1, 2), p.upload(b, of.k, of.n) * complex(3, 5), c);
+            CHECK(std::ranges::equal(c.to_host(), batched_product(a, b, of), {}, {},
+                                     [](double x) { return x * complex(-7, 11); }));
+        }
     });
+}
+
+TEST_CASE_TEMPLATE("matmul takes a matrix and a vector, either way round", T, float, std::complex<float>,
+                   std::complex<double>) {
+    if (sizeof(T) == 16 && lacks(&device::has_double)) return;
+    const provider p = default_provider();
+    const auto numbers = [](std::size_t n) {
+        std::vector<T> all(n);
+        const ints parts = noise(2 * n, -3, 3);
+        for (std::size_t i = 0; i < n; ++i)
+            if constexpr (std::is_same_v<T, float>)
+                all[i] = static_cast<float>(parts[i]);
+            else
+                all[i] = T(static_cast<float>(parts[i]), static_cast<float>(parts[n + i]));
+        return all;
+    };
+    for (const auto& [rows, cols] : {std::pair{2UL, 16UL}, {3, 17}, {37, 25}, {1030, 33}, {6, 2049}, {5, 16'391}}) {
+        INFO(rows, " x ", cols);
+        const std::vector<T> a = numbers(rows * cols), left = numbers(rows), right = numbers(cols);
+        std::vector<T> down(rows), across(cols);
+        for (std::size_t i = 0; i < a.size(); ++i) {
+            down[i / cols] += a[i] * right[i % cols];
+            across[i % cols] += left[i / cols] * a[i];
+        }
+        const auto matrix = unaligned(p, a).reshape(rows, cols);
+        const auto of_rows = unaligned(p, left), of_cols = unaligned(p, right);
+        matmul(matrix, unaligned(p, right), of_rows);
+        matmul(unaligned(p, left), matrix, of_cols);
+        CHECK(of_rows.to_host() == down);
+        CHECK(of_cols.to_host() == across);
+    }
 }
 
 TEST_CASE("matmul has NumPy's shapes for vectors, and broadcasts the dimensions before the last two") {

@@ -60,7 +60,9 @@ void multiply_matrices(job& work, const product& given, const typed_buffer& c,
     with_wide_sums(work, {c, std::nullopt, operation::plus()}, [&](const accumulation& sums) {
         const typed_buffer out = sums.out.flat();
         const product of{given.a.as(out.type), given.b.as(out.type), given.batches};
-        if (is_thin)
+        if (is_thin && can_multiply_with_vector(work, of, out.type))
+            matmul_with_vector(work, of, out);
+        else if (is_thin)
             sum_terms(work, of, out);
         else if (out.type == type_of<float>() && pays_to_multiply_by_subgroups(work, of))
             matmul_by_subgroups(work, of, out);

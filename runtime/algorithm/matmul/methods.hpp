@@ -20,6 +20,9 @@ double cycles_by_tiles(const job& work, const product_sizes& sizes, ir::type_ref
 /// For a CPU.
 bool can_multiply_by_strips(const job& work, ir::type_ref element);
 void matmul_by_strips(job& work, const product& of, const typed_buffer& c);
+/// For a CPU, a stored matrix and a stored vector.
+bool can_multiply_with_vector(const job& work, const product& of, ir::type_ref result);
+void matmul_with_vector(job& work, const product& of, const typed_buffer& c);
 /// For floats, on matrix units.
 bool pays_to_multiply_by_subgroups(const job& work, const product& of);
 void matmul_by_subgroups(job& work, const product& of, const typed_buffer& c);

@@ -61,11 +61,17 @@ tile_choice choose_tile(const job& work, ir::type_ref element, const product_siz
     // A deep slab's loads run out of registers if each is of one element, with the place of its matrix to add.
     const auto whole = static_cast<std::size_t>(run);
     const double if_deep = sizes.batches > 1 && (sizes.k % whole != 0 || sizes.n % whole != 0) ? 0.7 : 1;
-    if (std::cmp_less_equal(8 * bytes, words) && side == 16 && work.strategy().cooperates)
+    const bool has_choice = std::cmp_less_equal(8 * bytes, words) && side == 16 && work.strategy().cooperates;
+    if (has_choice && element->is_scalar())
         all.insert(all.end(), {{{{8, 8, run}, {16, 4, run}, 16}, 0.6 * if_deep},
                                {{{16, 8, run}, {8, 4, run}, 8}, 0.55},
                                {{{8, 4, run}, {16, 8, run}, 8}, 0.55},
                                {{{8, 4, run}, {8, 4, run}, 16}, 0.4 * if_deep}});
+    // A complex product is four real ones, so a small block does nearly as well.
+    if (has_choice && !element->is_scalar())
+        all = {{{{8, 8, run}, {16, 4, run}, 16}, 0.73},
+               {{{16, 4, run}, {8, 4, run}, 8}, 0.71},
+               {{{8, 4, run}, {8, 4, run}, 8}, 0.67}};
     const double peak =
         128.0 / static_cast<double>(std::max<std::size_t>(bytes / 4, 1)) / (element->is_scalar() ? 1 : 2);
     std::optional<tile_choice> best;

@@ -1,5 +1,5 @@
 // Products of 16-bit reals, or of real or complex doubles, on matrix units. A subgroup reads its strips of both factors
-// straight into registers, a step or two ahead, and waits for no other. A factor that is read often is packed first.
+// straight into registers, up to two steps ahead, and waits for no other. A factor that is read often is packed first.
 //
 // Scratch: a padded copy of such a factor, and partial results as in `with_stretches`.
 #include "runtime/algorithm/matmul/fragments.hpp"
@@ -178,25 +178,36 @@ struct unit_plan {
 };
 
 unit_plan plan_units(const job& work, const fragment_form& form, const product_sizes& sizes) {
-    // Doubles are worth packing once each is used this often.
-    const std::size_t often = form.planes() == 1 ? 384 : 128;
-    const bool is_large = sizes.batches * sizes.m * sizes.n * sizes.k * form.element->size >= std::size_t{1} << 33;
-    unit_plan plan{!form.of_doubles() || (is_large && sizes.n >= often),
-                   !form.of_doubles() || (is_large && sizes.m >= often)};
+    // Doubles are worth packing in a large product, once each is used this often.
+    constexpr std::size_t often = 640;
+    const bool may_pay = sizes.batches * sizes.m * sizes.n * sizes.k >= std::size_t{1} << 33;
+    unit_plan plan{!form.of_doubles() || (may_pay && sizes.n >= often),
+                   !form.of_doubles() || (may_pay && sizes.m >= often)};
     // Sums may take half of the registers, unless the factors' addresses need some.
-    const int most_panels = form.planes() == 2 ? 1 : plan.packs_a && plan.packs_b ? 4 : 2;
+    const int most_panels = form.planes() == 1 && plan.packs_a && plan.packs_b ? 4 : 2;
     plan.of_a = {std::min(most_panels,
                           static_cast<int>(std::bit_ceil(divide_up(std::min<std::size_t>(sizes.m, 64), panel_side)))),
                  1};
     plan.of_b = {!form.of_doubles() && sizes.n > 32 ? 4 : 2, 0, !form.of_doubles() && sizes.n % 8 == 0 ? 8 : 2};
+    // One strip takes all of a short side of doubles, so that the other factor is read once.
+    if (const auto panels = static_cast<int>(divide_up(std::min({sizes.m, sizes.n, std::size_t{64}}), panel_side));
+        form.of_doubles() && panels <= 3) {
+        const bool is_left = sizes.m < sizes.n;
+        (is_left ? plan.of_a : plan.of_b).panels = panels;
+        if (panels == 3 && form.planes() == 2) (is_left ? plan.of_b : plan.of_a).panels = 1;
+    }
     const std::size_t down = divide_up(sizes.m, plan.of_a.width()), across = divide_up(sizes.n, plan.of_b.width());
     // The subgroups of a group share what they read through the cache.
-    plan.warps = {down > 1 ? 2 : 1, across > 1 ? 2 : 1, form.of_doubles() ? 2 : 3};
-    if (form.planes() == 2 && down > 2) plan.warps.down = 4;
+    plan.warps = {down > 1 ? 2 : 1, across > 1 ? 2 : 1, 3};
+    // A side of few strips is not worth a tile that is partly idle.
+    if (down % 2 == 1 && down < 8 && across >= 4 * down) plan.warps = {1, 4, 3};
+    if (across % 2 == 1 && across < 8 && down >= 4 * across) plan.warps = {4, 1, 3};
+    // A step of complex doubles is long enough for one subgroup to compute while another waits.
+    if (form.of_doubles()) plan.warps.stages = form.planes() == 2 ? 1 : 2;
     const double products = form.of_doubles() ? 120.0 / (form.planes() * form.planes()) : 1100;
     const tile_rate rate{plan.warps.down * plan.of_a.width(), plan.warps.across * plan.of_b.width(),
-                         form.step() * plan.warps.stages, (most_panels == 4 ? 256 : 384) / plan.warps.group(),
-                         products};
+                         form.step() * plan.warps.stages,
+                         (most_panels * form.planes() == 4 ? 256 : 384) / plan.warps.group(), products};
     plan.inner = stretches_for(work.device(), sizes, rate, form.element->size);
     return plan;
 }
