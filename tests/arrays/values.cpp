@@ -151,3 +151,12 @@ TEST_CASE("threads share expressions while their inputs are written") {
     CHECK(wrong == 0);
     CHECK(x(0).value() == 40);
 }
+
+TEST_CASE("an expression keeps a large part of a buffer") {
+    for_each_shape([](const provider& p) {
+        const buffer<float> all = cast<float>(iota<int>(p, 40'000));
+        const auto doubled = 2 * all.slice(7, 30'000);
+        all.fill(0);
+        CHECK(doubled.to_host() == (2 * cast<float>(iota<int>(p, 30'000) + 7)).to_host());
+    });
+}

@@ -33,6 +33,20 @@ void compute_small_users(runner& work, const any_strided& changed) {
     work.compute(std::move(small));
 }
 
+/// A GPU's copy command runs on an engine of its own, and handing over to that costs more than a copy of a few MiB.
+any_strided copy_of_span(runner& work, const any_strided& span) {
+    constexpr std::size_t least_for_kernel = 1 << 16, most_for_kernel = 64 << 20;
+    const std::size_t size = span.element->size, bytes = static_cast<std::size_t>(span.shape.product()) * size;
+    if (!work.owner->planned_for.runs_items_in_turn && span.element->is_floating() && bytes >= least_for_kernel &&
+        bytes <= most_for_kernel)
+        return work.copy_of(leaf({span}, work.where));
+    any_strided copy = work.allocate(span.element, span.shape);
+    submission commands(work.owner, nullptr, work.where);
+    enqueue_copy(commands, span.memory->native(), static_cast<std::size_t>(span.first) * size, copy.memory->native(), 0,
+                 bytes);
+    return copy;
+}
+
 /// `readers` have one allocation and one type of element.
 void give_copy(runner& work, const std::vector<any_expression>& readers) {
     const any_strided first = *readers[0]->memory();
@@ -49,10 +63,9 @@ void give_copy(runner& work, const std::vector<any_expression>& readers) {
         for (const any_expression& each : readers) settle(each, {work.copy_of(each)});
         return;
     }
-    const std::size_t size = first.element->size;
-    const any_strided copy = work.allocate(first.element, {static_cast<std::int64_t>(end - lowest)});
-    submission commands(work.owner, nullptr, work.where);
-    enqueue_copy(commands, first.memory->native(), lowest * size, copy.memory->native(), 0, (end - lowest) * size);
+    any_strided span = dense_layout(first.memory, first.element, {static_cast<std::int64_t>(end - lowest)});
+    span.first = static_cast<std::int64_t>(lowest);
+    const any_strided copy = copy_of_span(work, span);
     for (const any_expression& each : readers) {
         stored moved = std::get<stored>(each->is);
         moved.at.memory = copy.memory;
