@@ -153,7 +153,7 @@ TEST_CASE("Quoth's own math functions give whole results exactly, under fast_mat
     const auto exact = quote([](_1D r, array<float> a, array<double> b) {
         const auto apply = [&](auto all) {
             all[0] = pow(all[0], all[1]), all[1] = log10(all[2]), all[2] = exp10(all[3]), all[3] = cbrt(all[4]);
-            all[4] = log2(all[5]), all[5] = cos(all[6]), all[6] = log1p(all[7]) / all[7];
+            all[4] = log2(all[5]), all[5] = cos(all[6]), all[6] = log1p(all[7]);
         };
         if_(r.global_id() == 0, [&] { apply(a), apply(b); });
     });
@@ -161,7 +161,7 @@ TEST_CASE("Quoth's own math functions give whole results exactly, under fast_mat
         floats a{10, 7, 1000, 5, 343, 4096, 0, 0x1p-70F};
         std::vector<double> b(a.begin(), a.end());
         default_provider().compile(exact, {.fast_math = fast_math}).kernel(_1D(1), a, b);
-        CHECK(a == floats{1e7F, 3, 1e5F, 7, 12, 1, 1, 0x1p-70F});
+        CHECK(a == floats{1e7F, 3, 1e5F, 7, 12, 1, 0x1p-70F, 0x1p-70F});
         CHECK(std::ranges::equal(a, b));
     }
 }

@@ -49,7 +49,7 @@ real log2(real x)
 real log1p(real x)
 {
     const real sum = 1.0 + x;
-    return x == 0.0 ? x : log_and(sum, (x - (sum - 1.0)) / sum);
+    return sum == 1.0 ? x : log_and(sum, (x - (sum - 1.0)) / sum);
 }
 
 // The logarithm is the result plus `low`, to 63 bits.
