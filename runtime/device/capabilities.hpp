@@ -45,6 +45,7 @@ struct driver_quirks : codegen::compiler_quirks {
     bool races_in_its_cache = false;             ///< A build may fail while another process makes the same one.
     bool miscompiles_vector_epilogues = false;   ///< The last rounds of a loop over small elements may be wrong.
     bool crowds_its_threads = false;             ///< They share one core through a short launch.
+    bool races_on_sub_buffers = false;           ///< It may free one while a command on its parent is being queued.
     bool hides_image_functions = false;          ///< In OpenCL C 1.2, unless a macro of 3.0 is defined.
     bool misreads_single_halves = false;         ///< In an image whose pixel is one `half`.
     bool counts_items_in_32_bits = false;        ///< It refuses 2^32 items in one dimension.

@@ -98,6 +98,7 @@ constexpr quirk_row quirk_rows[] = {
     {pocl_on_cpu, &driver_quirks::keeps_math_scalar},             // `sin` then takes twenty times as long.
     {pocl_on_cpu, &driver_quirks::crowds_its_threads},            // Linux wakes them where their waker ran.
     {pocl_from_7, &driver_quirks::hides_image_functions},         // `read_imagef` is undeclared.
+    {pocl_from_7, &driver_quirks::races_on_sub_buffers},          // The process aborts.
     {pocl_from_7, &driver_quirks::adds_barriers_anywhere},        // Nested loops hang, or give wrong results.
     {pocl_from_7, &driver_quirks::repeats_loads_after_barriers},  // 3.1, 5.0 and 6.0 keep the value.
 

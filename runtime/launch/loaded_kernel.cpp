@@ -129,7 +129,7 @@ private:
         const bool parent_passed = std::ranges::any_of(
             arguments, [&](const resolved& other) { return other.memory == each.memory && other.offset == 0; });
         return bytes_of(arguments, i).origin % provider.device.sub_buffer_alignment == 0 &&
-               each.storage == each.memory && !parent_passed;
+               each.storage == each.memory && !parent_passed && !provider.device.quirks.races_on_sub_buffers;
     }
 
     void check_array(const resolved_list& arguments, std::size_t i, location where) const {

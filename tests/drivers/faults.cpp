@@ -1,4 +1,5 @@
 // Each call that a workload makes to the driver fails in turn.
+#include "runtime/device/driver.hpp"
 #include "shim.hpp"
 #include "workspace.hpp"
 
@@ -87,17 +88,17 @@ TEST_CASE("a failure in any copy, launch or wait is reported, leaks nothing and 
             expect(p.filled(std::array{1, 2, 3}, 2).to_host().back() == std::array{1, 2, 3});
             for (const profile_row& row : seen.report()) CHECK(std::chrono::abs(row.total) < std::chrono::minutes(1));
         };
-        check_all_threw(
-            fail_each_call(workload,
-                           [&] {
-                               p.finish();
-                               CHECK(earlier.to_host() == counting(100));
-                               CHECK(p.memory_report().allocations == 1);
-                           }),
-            {"clCreateCommandQueue", "clCreateSubBuffer", "clCreateKernel", "clSetKernelArg", "clEnqueueNDRangeKernel",
-             "clEnqueueFillBuffer", "clEnqueueCopyBuffer", "clEnqueueCopyBufferRect", "clEnqueueReadBuffer",
-             "clEnqueueReadBufferRect", "clEnqueueWriteBufferRect", "clEnqueueMapBuffer", "clCreateUserEvent",
-             "clSetUserEventStatus", "clWaitForEvents", "clFlush", "clFinish"});
+        const std::set<std::string> thrown_by = fail_each_call(workload, [&] {
+            p.finish();
+            CHECK(earlier.to_host() == counting(100));
+            CHECK(p.memory_report().allocations == 1);
+        });
+        CHECK(thrown_by.contains("clCreateSubBuffer") != p.device().state().quirks.races_on_sub_buffers);
+        check_all_threw(thrown_by,
+                        {"clCreateCommandQueue", "clCreateKernel", "clSetKernelArg", "clEnqueueNDRangeKernel",
+                         "clEnqueueFillBuffer", "clEnqueueCopyBuffer", "clEnqueueCopyBufferRect", "clEnqueueReadBuffer",
+                         "clEnqueueReadBufferRect", "clEnqueueWriteBufferRect", "clEnqueueMapBuffer",
+                         "clCreateUserEvent", "clSetUserEventStatus", "clWaitForEvents", "clFlush", "clFinish"});
     }
     CHECK(shim::live_handles() == handles);
 }

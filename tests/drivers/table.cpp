@@ -101,6 +101,7 @@ TEST_CASE("PoCL has its barriers lifted in every version, and more worked round 
     expected.adds_barriers_anywhere = true;
     expected.repeats_loads_after_barriers = true;
     expected.hides_image_functions = true;
+    expected.races_on_sub_buffers = true;
     CHECK(quirks_of(who) == expected);
 }
 
