@@ -71,8 +71,8 @@ any_expression add_node(ir::type_ref type, const dims& shape, payload is, std::s
                  where, "Make them all with one.");
         first = each.get();
     }
-    if (first != nullptr && shape.product() == 0) return add_source(type, shape, {}, first->owner, where);
     check_size(shape, where);
+    if (first != nullptr && shape.product() == 0) return add_source(type, shape, {}, first->owner, where);
     node made{type, shape, first != nullptr ? first->owner : nullptr, where, std::move(is)};
     for (any_expression& each : inputs) made.inputs.push_back(std::move(each));
     if (!made.owner) return observed(linked(std::move(made)));
