@@ -83,7 +83,8 @@ TEST_CASE("a forked child is refused each use of the device, and ends without to
         CHECK(reduce(data, 0) == 400);
     };
     if (on_llvmpipe()) return report_skipped("Mesa's own exit handler hangs in a forked child");
-    CHECK(workspace().child({}, body).succeeded().empty());
+    // Such a child abandons all that holds the driver's handles, which a sanitizer would call leaks.
+    CHECK(workspace().child({"LSAN_OPTIONS=detect_leaks=0"}, body).succeeded().empty());
 }
 
 TEST_CASE("a child that is forked before the first use has a device of its own") {
