@@ -12,21 +12,16 @@ namespace {
 /// Each thread is held until all have come, so that none comes twice.
 class roll_call {
 public:
-    explicit roll_call(int expected) : expected_(expected) {}
-
     /// The caller's number, unless some thread was too busy to come.
-    std::optional<int> answer() {
+    std::optional<int> answer(int expected) {
         std::unique_lock guard(lock_);
         const int own = present_++;
         all_came_.notify_all();
-        if (!all_came_.wait_until(guard, deadline_, [&] { return present_ == expected_; })) has_lapsed_ = true;
+        if (!all_came_.wait_until(guard, deadline_, [&] { return present_ == expected; })) has_lapsed_ = true;
         return has_lapsed_ ? std::nullopt : std::optional(own);
     }
 
-    [[nodiscard]] int expected() const { return expected_; }
-
 private:
-    const int expected_;
     const std::chrono::steady_clock::time_point deadline_ =
         std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
     std::mutex lock_;
@@ -35,16 +30,13 @@ private:
     bool has_lapsed_ = false;
 };
 
-struct summons {
-    roll_call* to;
-};
-
-/// It runs on one of the driver's threads.
-void CL_CALLBACK take_a_core(void* arguments) {
-    roll_call& call = *static_cast<summons*>(arguments)->to;
-    std::optional<int> left = call.answer();
+/// It runs on one of the driver's threads, and its argument is their number.
+void CL_CALLBACK take_a_core(void* argument) {
+    static roll_call& call = *new roll_call;  // Never destroyed, since the threads outlast every static.
+    const int workers = *static_cast<const int*>(argument);
+    std::optional<int> left = call.answer(workers);
     cpu_set_t allowed{}, own{};
-    if (!left || sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) != call.expected()) return;
+    if (!left || sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) != workers) return;
     for (std::size_t core = 0; core < CPU_SETSIZE; ++core)
         if (CPU_ISSET(core, &allowed) && (*left)-- == 0) CPU_SET(core, &own);
     sched_setaffinity(0, sizeof own, &own);
@@ -53,17 +45,15 @@ void CL_CALLBACK take_a_core(void* arguments) {
 }  // namespace
 
 void spread_workers(const device_state& device, const cl::Context& context) {
-    const auto workers = static_cast<int>(device.described.cores);
+    auto workers = static_cast<int>(device.described.cores);
     // Its devices share their threads.
     static std::atomic<bool> has_tried = false;
     if (has_tried.exchange(true) || workers < 2 || !environment("POCL_AFFINITY").empty()) return;
     const cl::CommandQueue queue(
         clCreateCommandQueue(context(), device.id, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, nullptr));
     if (queue() == nullptr) return;
-    roll_call call(workers);
-    summons sent{&call};
     for (int i = 0; i < workers; ++i)
-        clEnqueueNativeKernel(queue(), take_a_core, &sent, sizeof sent, 0, nullptr, nullptr, 0, nullptr, nullptr);
+        clEnqueueNativeKernel(queue(), take_a_core, &workers, sizeof workers, 0, nullptr, nullptr, 0, nullptr, nullptr);
     clFinish(queue());
 }
 
