@@ -40,26 +40,56 @@ void count_through_cache(const _1D& r, sweep pass, int slots, const reader& in, 
         if_(own[slot] != 0, [&] { atomic_add(counts[position(owners[slot]) << slot_bits | slot], own[slot]); });
 }
 
-/// `x` less `first` if that is a bin, and otherwise `bins`. A negative index becomes a large one.
-val<std::uint32_t> bin_or_spare(const any_val& x, const val<int>& first, const val<int>& bins) {
-    if (x.type()->size == 8) return min(cast<std::uint64_t>(x) - cast<std::uint64_t>(first), cast<std::uint64_t>(bins));
-    return min(cast<std::uint32_t>(x) - cast<std::uint32_t>(first), cast<std::uint32_t>(bins));
+/// `x` if that is one of the `bins`, and otherwise their number. A negative index becomes a large one.
+val<std::uint32_t> bin_or_spare(const any_val& x, const val<int>& bins) {
+    if (x.type()->size == 8) return min(cast<std::uint64_t>(x), cast<std::uint64_t>(bins));
+    return min(cast<std::uint32_t>(x), cast<std::uint32_t>(bins));
 }
 
-/// For at most `room` bins: all there are, or those from `first` on.
-void count_locally(const _1D& r, sweep pass, int room, const std::optional<val<int>>& first, const reader& in,
-                   const position& n, const any_array& counts) {
-    const val<int> bins = counts.size();
+/// Lets `count` add to a group's `own` counters, and adds the first `bins` of them to `counts` from `first` on.
+void with_own_counters(const _1D& r, int group, const local_array<std::uint32_t>& own, const val<int>& first,
+                       const val<int>& bins, const any_array& counts, callback<void()> count) {
+    for (auto b : loop(r.local_id(), bins, group)) own[b] = 0U;
+    barrier();
+    count();
+    barrier();
+    for (auto b : loop(r.local_id(), bins, group)) if_(own[b] != 0, [&] { atomic_add(counts[first + b], own[b]); });
+}
+
+/// For at most `room` bins. A spare one takes what is out of range, which is cheaper than a branch.
+void count_locally(const _1D& r, sweep pass, int room, const reader& in, const position& n, const any_array& counts) {
     const local_array<std::uint32_t> own(room + 1);
-    for (auto b : loop(r.local_id(), bins, pass.group)) own[b] = 0U;
-    barrier();
-    pass.elements(r, in, n, [&](const any_val& x) {
-        // A spare bin takes what is out of range, which is cheaper than a branch unless most is.
-        const val<std::uint32_t> bin = bin_or_spare(x, first.value_or(0), bins);
-        if_(first && pass.group > 1 ? bin < bins : val<bool>(true), [&] { count_one(pass.group, own[bin]); });
+    with_own_counters(r, pass.group, own, 0, counts.size(), counts, [&] {
+        pass.elements(r, in, n, [&](const any_val& x) { count_one(pass.group, own[bin_or_spare(x, counts.size())]); });
     });
+}
+
+/// For several windows of `room` bins. A group reads its stretch of the input once for each window in its range of
+/// values, beginning with that of its first. So data that are sorted, or all alike, are read just once.
+void count_in_windows(const _1D& r, sweep pass, int room, const reader& in, const position& n,
+                      const any_array& counts) {
+    const val<int> bins = counts.size(), windows = (bins + (room - 1)) / room;
+    const local_array<std::uint32_t> own(room + 1), least(1), most(1);
+    const sweep::stretch part = pass.own_stretch(r, n);
+    const val<std::uint32_t> first_bin = bin_or_spare(in[min(part.first, n - 1)], bins - 1);
+    if_(r.local_id() == 0, [&] { least[0] = first_bin, most[0] = first_bin; });
     barrier();
-    for (auto b : loop(r.local_id(), bins, pass.group)) if_(own[b] != 0, [&] { atomic_add(counts[b], own[b]); });
+    for (auto turn : loop(windows)) {
+        const val<int> first = (cast<int>(first_bin) / room + turn) % windows * room, end = min(first + room, bins);
+        const val<bool> is_met = (cast<int>(least[0]) < end) & (cast<int>(most[0]) >= first);
+        const val<std::uint32_t> width = cond(is_met, end - first, 0);
+        with_own_counters(r, pass.group, own, first, width, counts, [&] {
+            var<std::uint32_t> own_least = first_bin, own_most = first_bin;
+            pass.elements(r, in, {part.first, cond(is_met, part.end, part.first)}, [&](const any_val& x) {
+                const val<std::uint32_t> bin = bin_or_spare(x, bins), place = bin - cast<std::uint32_t>(first);
+                own_least = min(own_least, bin);
+                own_most = max(own_most, bin);
+                if_(pass.group > 1 ? place < width : val<bool>(true),
+                    [&] { count_one(pass.group, own[min(place, width)]); });
+            });
+            if_(turn == 0, [&] { atomic_min(least[0], own_least), atomic_max(most[0], own_most); });
+        });
+    }
 }
 
 }  // namespace
@@ -71,23 +101,19 @@ void count_elements(job& work, const any_view& in, const typed_buffer& counts) {
     const std::size_t table_bytes =
         cooperates ? local_room(work.device()) : std::min(work.device().local_memory, largest_on_cpu) - 1024;
     const std::size_t n = in.size(), bins = counts.size();
-    const std::size_t room = bins <= small_table ? small_table : table_bytes / sizeof(std::uint32_t) - 1;
+    const std::size_t room = bins <= small_table ? small_table : table_bytes / sizeof(std::uint32_t) - 3;
     // Reading the input this often is still quicker than an atomic addition to global memory for each element.
     const std::size_t windows = divide_up(bins, room), most_windows = cooperates ? 8 : 2;
     work.fill(counts.elements, nullptr);
-    if (windows > most_windows) {
-        const sweep_plan plan = plan_sweep(work, in, static_cast<int>(room));
-        const auto slots = static_cast<int>(std::bit_floor(local_room(work.device()) / sizeof(uint2)));
-        return work.launch({"histogram", plan.range()}, count_through_cache, plan.pass, slots, in, wide(n),
-                           counts.flat());
-    }
-    for (std::size_t window = 0; window < windows; ++window) {
-        const std::size_t first = bins * window / windows, count = bins * (window + 1) / windows - first;
-        const sweep_plan plan = plan_sweep(work, in, static_cast<int>(count));
-        work.launch({"histogram", plan.range()}, count_locally, plan.pass, static_cast<int>(room),
-                    windows > 1 ? std::optional(static_cast<int>(first)) : std::nullopt, in, wide(n),
-                    counts.slice(first, count));
-    }
+    if (bins == 0 || n == 0) return;
+    const sweep_plan plan = plan_sweep(work, in, static_cast<int>(windows > most_windows ? room : bins));
+    const launch_site<1> site{"histogram", plan.range()};
+    const auto slots = static_cast<int>(std::bit_floor(local_room(work.device()) / sizeof(uint2)));
+    if (windows > most_windows)
+        work.launch(site, count_through_cache, plan.pass, slots, in, wide(n), counts.flat());
+    else
+        work.launch(site, windows > 1 ? count_in_windows : count_locally, plan.pass, static_cast<int>(room), in,
+                    wide(n), counts.flat());
 }
 
 event histogram(const any_view& in, const typed_buffer& counts, const call_site& site) {

@@ -2,15 +2,12 @@
 
 #include "runtime/algorithm/steps/block.hpp"
 #include "runtime/algorithm/steps/elements.hpp"
-#include "runtime/algorithm/steps/status_board.hpp"
-#include "runtime/algorithm/steps/sweep.hpp"
+#include "runtime/algorithm/steps/gathering.hpp"
 #include "runtime/algorithm/steps/wide_sums.hpp"
 
 #include <quoth/algorithm/reduce.hpp>
 
 #include <fmt/format.h>
-
-#include <utility>
 
 namespace quoth::detail::algorithms {
 namespace {
@@ -42,30 +39,16 @@ public:
         pass.out[index] = pass.init ? after_any(pass.parts_in_row == 1, *pass.init, total, pass.op) : total;
     }
 
-    /// Combines the `own` values of the group's first `holders` items, and lets one item `take` the total.
-    void combine(const _1D& r, const any_val& own, const position& holders, element_visitor take) const {
-        const any_val upto = group_inclusive_scan(own, pass.op);
-        if_(r.local_id() == min(holders, r.local_size()) - 1, [&] { take(upto); });
-    }
-
     void store(const _1D& r, const any_val& own, const position& holders) const {
-        combine(r, own, holders, [&](const any_val& total) { store(total); });
+        combine_items(r, own, holders, pass.op, [&](const any_val& total) { store(total); });
     }
 
-    /// Of the only row: each group posts its total, and the last one awaits them all. That saves a launch.
+    /// Of the only row.
     void gather(const _1D& r, const any_val& own, const position& holders, const status_board& posts) const {
-        combine(r, own, holders, [&](const any_val& total) { posts.post(part, status_board::own_total, total); });
-        barrier();
-        if_(part == pass.parts_in_row - 1, [&] {
-            any_var sum = own, seen = own;
-            for (auto slot : loop(position(r.local_id()), pass.parts_in_row, r.local_size()).unroll(1)) {
-                var<std::uint32_t> state = status_board::empty;
-                while_([&] { return state == status_board::empty; }, [&] { posts.peek(slot, state, seen); });
-                sum = after_any(slot >= r.local_size(), sum, seen, pass.op);
-            }
-            combine(r, sum, pass.parts_in_row,
-                    [&](const any_val& total) { pass.out[0] = pass.init ? pass.op(*pass.init, total) : total; });
-        });
+        combine_items(r, own, holders, pass.op,
+                      [&](const any_val& total) { posts.post(part, status_board::own_total, total); });
+        gather_totals(r, posts, own, pass.op,
+                      [&](const any_val& total) { pass.out[0] = pass.init ? pass.op(*pass.init, total) : total; });
     }
 
     const reduction_pass& pass;
@@ -175,17 +158,6 @@ row_cut cut_rows(const job& work, ir::type_ref element, std::size_t rows, std::s
     return {group, per_item, std::min(tiles, divide_up(most_groups, rows))};
 }
 
-/// For `row_part::gather`, if the last group's items would have few totals to wait for.
-given_t<std::optional<status_board>> board_for(job& work, const row_cut& cut, ir::type_ref total) {
-    if (!work.strategy().looks_back || cut.parts == 1 || cut.group == 1 || std::cmp_greater(cut.parts, 2 * cut.group))
-        return std::nullopt;
-    const posting form{static_cast<int>(total->size)};
-    std::uint32_t generation = 0;
-    const buffer<std::uint64_t> words =
-        work.status_words(cut.parts * static_cast<std::size_t>(form.words()), generation);
-    return given_t<status_board>{words, generation, form, form.words()};
-}
-
 }  // namespace
 
 void reduce_rows(job& work, const any_view& in, const typed_buffer& out, const std::optional<typed_value>& init,
@@ -197,7 +169,8 @@ void reduce_rows(job& work, const any_view& in, const typed_buffer& out, const s
         op.commutes() && out.type->size <= sizeof(std::uint64_t) && (rows == 1 || n % sizeof(uint4) == 0);
     const int run = has_runs ? run_length(in) : 1;
     const row_cut cut = cut_rows(work, out.type, rows, n, op.commutes(), run);
-    const auto posts = rows == 1 && op.commutes() ? board_for(work, cut, out.type) : std::nullopt;
+    const auto posts =
+        rows == 1 && op.commutes() ? board_to_gather(work, cut.group, cut.parts, out.type) : std::nullopt;
     const bool is_last_pass = cut.parts == 1 || posts;
     const typed_buffer partials = is_last_pass ? out.flat() : work.scratch(out.type, rows * cut.parts);
     const any_view elements = converted(in, out.type);

@@ -156,7 +156,7 @@ void scan_elements(job& work, const any_view& in, const typed_buffer& out, const
     const std::size_t bytes = out.type->size;
     const tile_tuning& tuned = work.strategy().gpu.scan;
     const bool tiled = work.strategy().uses_tiles(out.type);
-    const tiling cut = tiled ? tiling_for(work.device(), tuned, bytes, 63, true)
+    const tiling cut = tiled ? tiling_for(work.device(), tuned, bytes, 31, true)
                              : tiling{1, 1, work.strategy().block_size(out.size())};
     const int2 misalignments{in.source().misalignment(), misalignment_of(results)};
     const auto launch = [&](const _1D& range, const given_t<chain>& link) {

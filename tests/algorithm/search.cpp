@@ -23,6 +23,24 @@ TEST_CASE("the bounds agree with the standard library's" * doctest::test_suite("
     });
 }
 
+TEST_CASE("values that are sorted, or nearly all alike, have their own bounds") {
+    for_each_shape([](const provider& p) {
+        const ints sorted{10, 20, 20, 30};
+        ints values = noise(5000, 0, 40), lower, upper;
+        std::sort(values.begin(), values.begin() + 3000);
+        for (std::size_t i = 3000; i < values.size(); ++i) values[i] = i % 37 == 0 ? values[i] : 20;
+        for (const int x : values) {
+            lower.push_back(static_cast<int>(std::ranges::lower_bound(sorted, x) - sorted.begin()));
+            upper.push_back(static_cast<int>(std::ranges::upper_bound(sorted, x) - sorted.begin()));
+        }
+        const auto out = p.alloc<int>(values.size());
+        lower_bound(p.upload(sorted), p.upload(values), out);
+        CHECK(out.to_host() == lower);
+        upper_bound(p.upload(sorted), p.upload(values), out);
+        CHECK(out.to_host() == upper);
+    });
+}
+
 TEST_CASE("many values are found in a large table") {
     for_each_shape([](const provider& p) {
         for (const int n : {32'769, 65'536, 262'143}) {

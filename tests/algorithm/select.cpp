@@ -83,7 +83,7 @@ TEST_CASE("reduce_by_key takes values too large for a tile") {
 
 TEST_CASE("histogram takes more bins than local memory holds, filled evenly or not" * doctest::test_suite("races")) {
     for_each_shape([](const provider& p) {
-        for (const int bins : {12'300, 140'000, 300'001}) {
+        for (const int bins : {12'300, 65'536, 140'000, 300'001}) {
             ints host = noise(under_oclgrind() ? 500 : 200'000, -3, bins + 3);
             for (std::size_t i = 0; i < host.size(); i += 2) host[i] = bins - 1 - 4096 * static_cast<int>(i % 3);
             ints wanted(static_cast<std::size_t>(bins));
@@ -92,6 +92,12 @@ TEST_CASE("histogram takes more bins than local memory holds, filled evenly or n
             const auto counts = p.filled(99, bins);
             histogram(p.upload(host), counts);
             CHECK_MESSAGE(counts.to_host() == wanted, bins);
+            std::ranges::sort(host);
+            histogram(p.upload(host), counts);
+            CHECK_MESSAGE(counts.to_host() == wanted, bins, ", sorted");
+            std::swap(host[host.size() / 9], host[host.size() - 77]);
+            histogram(p.upload(host), counts);
+            CHECK_MESSAGE(counts.to_host() == wanted, bins, ", sorted but for two");
         }
     });
 }

@@ -2,7 +2,8 @@
 // them for `upper_bound`. The order is that of `sort`. If `sorted` is not in order, the positions mean nothing, but are
 // from 0 to its size. `out` may be exactly the values.
 //
-// Method: an item halves the ranges of several values in step, with no branches, so that their reads overlap.
+// Method: an item halves the ranges of several values in step, with no branches, so that their reads overlap. A CPU
+// first tries the answer of the value before.
 //
 // Scratch: for many values in a large table, samples of it in layers: at most a third of its size.
 #pragma once

@@ -3,7 +3,7 @@
 //
 // Method: groups stride over the input, and stop once they are past an element that was found.
 //
-// Scratch: one word.
+// Scratch: a word for each group.
 #pragma once
 
 #include <quoth/algorithm/views.hpp>

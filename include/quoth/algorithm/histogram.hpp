@@ -1,8 +1,9 @@
 // Contract: `counts[b]` becomes the number of elements equal to b; other elements are skipped. The elements are
 // integers, and the counts have 32 or 64 bits.
 //
-// Method: each group counts in local memory and adds its bins to the result. With more bins than fit there, the
-// input is read once for each part of them; with many more, local memory only has those that a group meets first.
+// Method: each group counts in local memory and adds its bins to the result. With more bins than fit there, it reads
+// its input once for each part of them that its values span; with many more, local memory only has those that it meets
+// first.
 //
 // Scratch: none.
 #pragma once

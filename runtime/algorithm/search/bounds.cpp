@@ -68,19 +68,40 @@ void search_in_step(const _1D& r, int group, int ways, int rounds, bound wanted,
         descend(count, [&](const val<Index>& i) { return sorted[i]; });
     };
     // An item that is past the end must read nothing that another writes.
-    const auto search_from = [&](const position& first) {
-        for (auto k : unrolled(ways)) {
-            value[k] = values[cond(first + k * group < out.size(), first + k * group, first)];
-            low[k] = 0;
-        }
+    const auto load_from = [&](const position& first) {
+        for (auto k : unrolled(ways)) value[k] = values[cond(first + k * group < out.size(), first + k * group, first)];
+    };
+    const auto search = [&] {
+        for (auto k : unrolled(ways)) low[k] = 0;
         above ? by_layers() : by_halving();
+    };
+    const auto store_from = [&](const position& first) {
         for (auto k : unrolled(ways)) if_(first + k * group < out.size(), [&] { out[first + k * group] = low[k]; });
     };
-    if (rounds == 1)
-        if_(own < out.size(), [&] { search_from(own); });
-    else
-        for (auto first : loop(own, min(own + group * ways * rounds, out.size()), group * ways).unroll(1))
-            search_from(first);
+    if (rounds == 1) {
+        if_(own < out.size(), [&] { load_from(own), search(), store_from(own); });
+        return;
+    }
+    // Values that are sorted, or alike, mostly have the answer of the one before.
+    const auto all_lie_at = [&](const val<Index>& place) {
+        const any_val below = sorted[max(place - 1, 0)], next = sorted[min(place, count - 1)];
+        const auto fits = [&](const val<int>& k) {
+            return ((place == 0) | lies_before(below, k)) & ((place == count) | !lies_before(next, k));
+        };
+        var<bool> all = fits(ways - 1);
+        if_(all, [&] {
+            for (auto k : unrolled(ways - 1)) all &= fits(k);
+        });
+        return val<bool>(all);
+    };
+    for (auto first : loop(own, min(own + group * ways * rounds, out.size()), group * ways).unroll(1)) {
+        const val<Index> latest = low[ways - 1];
+        load_from(first);
+        if_(all_lie_at(latest), [&] {
+            for (auto k : unrolled(ways)) low[k] = latest;
+        }).else_(search);
+        store_from(first);
+    }
 }
 
 /// None for a table that stays in the first-level cache, or that too few values are sought in.

@@ -1,7 +1,7 @@
 #include "runtime/algorithm/reduce.hpp"
 #include "runtime/algorithm/steps/block.hpp"
 #include "runtime/algorithm/steps/elements.hpp"
-#include "runtime/algorithm/steps/sweep.hpp"
+#include "runtime/algorithm/steps/gathering.hpp"
 
 #include <quoth/algorithm/search.hpp>
 
@@ -32,9 +32,9 @@ any_val better_candidate(const operation& beats, const any_val& a, const any_val
     return pair_of(cond(takes, b.first(), a.first()), cond(takes, b.second(), a.second()));
 }
 
-/// Leaves each group's best candidate.
+/// Leaves each group's best candidate or, if there are `posts`, the best of all.
 void find_candidates(const _1D& r, sweep pass, const operation& is_nearer, const reader& in, const position& n,
-                     const any_array& candidates) {
+                     const std::optional<status_board>& posts, const any_array& candidates) {
     const auto beats = [&](const any_val& a, const any_val& b) { return cast<bool>(is_nearer(a, b)); };
     any_var value = in[0];
     var<std::int64_t> index;
@@ -48,18 +48,24 @@ void find_candidates(const _1D& r, sweep pass, const operation& is_nearer, const
         if_(found >= 0, [&] { index = x.first + found * x.step; });
     });
 
-    const auto store = [&] { candidates[group_of(r)] = pair_of(value, min(index, n - 1)); };
+    const any_val own = pair_of(value, min(index, n - 1));
     const local_array<std::uint32_t> earliest(1);
-    if_(r.local_id() == 0, [&] {
-        earliest[0] = UINT32_MAX;
-        store();
-    });
+    if_(r.local_id() == 0, [&] { earliest[0] = UINT32_MAX; });
     barrier();
     const auto best_of = [&](const any_val& a, const any_val& b) { return nearer_of(is_nearer, a, b); };
     const val<bool> holds_best = !beats(group_reduce(value, best_of), value) && index != 0;
     if_(holds_best, [&] { atomic_min(earliest[0], pass.turn_of(r, index)); });
     barrier();
-    if_(holds_best && earliest[0] == pass.turn_of(r, index), store);
+    // If no item has beaten the first element, any will do.
+    if_(cond(earliest[0] == UINT32_MAX, r.local_id() == 0, holds_best && earliest[0] == pass.turn_of(r, index)), [&] {
+        if (posts)
+            posts->post(group_of(r), status_board::own_total, own);
+        else
+            candidates[group_of(r)] = own;
+    });
+    if (posts)
+        gather_totals(r, *posts, own, operation(better_candidate, is_nearer, operation::order::commutes),
+                      [&](const any_val& best) { candidates[0] = best; });
 }
 
 /// The same for a group of one item. The best of each block is found in vectors, and only the best block is searched.
@@ -95,14 +101,18 @@ std::size_t index_of_best(job& work, const any_view& in, const operation& beats)
     const ir::type_ref candidate = pair_type(in.type(), type_of<std::int64_t>());
     const sweep_plan plan = plan_sweep(work, in, work.strategy().gpu.group);
     const typed_buffer best = work.result(candidate);
-    const typed_buffer finalists = plan.groups == 1 ? best : work.scratch(candidate, plan.groups);
+    const auto posts = work.strategy().uses_tiles(candidate)
+                           ? board_to_gather(work, plan.pass.group, plan.groups, candidate)
+                           : std::nullopt;
+    const bool is_one_launch = posts || plan.groups == 1;
+    const typed_buffer finalists = is_one_launch ? best : work.scratch(candidate, plan.groups);
     const launch_site<1> site{"find_extreme", plan.range()};
     if (work.strategy().cooperates)
-        work.launch(site, find_candidates, plan.pass, beats, in, wide(in.size()), finalists);
+        work.launch(site, find_candidates, plan.pass, beats, in, wide(in.size()), posts, finalists);
     else
         work.launch(site, find_candidates_in_blocks, blocking_for(work, in.type()), beats, in, wide(in.size()),
                     finalists);
-    if (plan.groups > 1)
+    if (!is_one_launch)
         reduce_rows(work, view_of(finalists), best, std::nullopt,
                     operation(better_candidate, beats, operation::order::commutes));
 

@@ -36,20 +36,40 @@ void for_each_batch(const reader& in, const position& n, const position& start, 
     });
 }
 
+namespace {
+
+void for_each_alone(const reader& in, const sweep::stretch& own, batch_visitor take) {
+    const any_private_array x(in.type(), 1);
+    for (auto i : loop(own.first, own.end).unroll(4)) {
+        x[0] = in[i];
+        take({x, 1, 1, i, own.end, true});
+    }
+}
+
+}  // namespace
+
 void sweep::batches(const _1D& r, const reader& in, const position& n, batch_visitor take) const {
     r.require_local_size(group);
-    const position count = r.num_groups<std::int64_t>();
+    if (group == 1) return for_each_alone(in, own_stretch(r, n), take);
     const int tile = group * loads;
     const bool runs = in_runs != 0;
-    if (group > 1)
-        return for_each_batch(in, n, group_of(r) * tile + r.local_id() * (runs ? loads : 1), count * tile,
-                              runs ? 1 : group, loads, runs, take);
-    const position block = (n + count - 1) / count;
-    const any_private_array x(in.type(), 1);
-    for (auto i : loop(group_of(r) * block, min((group_of(r) + 1) * block, n)).unroll(4)) {
-        x[0] = in[i];
-        take({x, 1, 1, i, n, true});
-    }
+    for_each_batch(in, n, group_of(r) * tile + r.local_id() * (runs ? loads : 1), r.num_groups<std::int64_t>() * tile,
+                   runs ? 1 : group, loads, runs, take);
+}
+
+sweep::stretch sweep::own_stretch(const _1D& r, const position& n) const {
+    const int tile = group * loads;
+    const position in_round = r.num_groups<std::int64_t>() * tile, share = (n + in_round - 1) / in_round * tile;
+    return {group_of(r) * share, min((group_of(r) + 1) * share, n)};
+}
+
+void sweep::elements(const _1D& r, const reader& in, const stretch& own, element_visitor visit) const {
+    r.require_local_size(group);
+    const auto take = [&](const batch& some) { some.for_each(0, visit); };
+    if (group == 1) return for_each_alone(in, own, take);
+    const bool runs = in_runs != 0;
+    for_each_batch(in, own.end, own.first + r.local_id() * (runs ? loads : 1), group * loads, runs ? 1 : group, loads,
+                   runs, take);
 }
 
 void sweep::elements(const _1D& r, const reader& in, const position& n, element_visitor visit) const {

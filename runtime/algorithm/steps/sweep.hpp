@@ -33,6 +33,14 @@ struct sweep {
 
     void batches(const _1D& r, const reader& in, const position& n, batch_visitor take) const;
     void elements(const _1D& r, const reader& in, const position& n, element_visitor visit) const;
+
+    struct stretch {
+        position first, end;
+    };
+    /// The group's share, for a pass in which each takes neighbours. It may be empty.
+    [[nodiscard]] stretch own_stretch(const _1D& r, const position& n) const;
+    void elements(const _1D& r, const reader& in, const stretch& own, element_visitor visit) const;
+
     /// Orders the indices that one group meets, in 32 bits.
     [[nodiscard]] val<std::uint32_t> turn_of(const _1D& r, const position& index) const;
 };
