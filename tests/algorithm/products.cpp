@@ -61,11 +61,14 @@ TEST_CASE("matmul takes batches and transposed factors, by each of its methods" 
 TEST_CASE("matmul takes 16-bit reals and doubles, and sums the former in floats") {
     for_each_shape([](const provider& p) {
         check_forms<half>(p, {2, 70, 50, 72});
-        check_forms<bfloat16, float>(p, {1, 33, 300, 35});
+        check_forms<half>(p, {2, 70, 51, 31});
+        for (const std::size_t k : {300U, 301U}) check_forms<bfloat16, float>(p, {1, 33, k, 35});
         const auto pairs = p.alloc<half>(20, 34);
-        matmul(p.filled(half(1.0F), 20, 3), cast<half>(iota<int>(p, 34)) + p.zeros<half>(3, 34), pairs);
-        CHECK(all(cast<int>(pairs) == 3 * iota<int>(p, 34)).value());
-        if (!lacks(&device::has_double)) check_forms<double>(p, {1, 50, 21, 40});
+        matmul(p.filled(half(1.0F), 20, 4), cast<half>(iota<int>(p, 34)) + p.zeros<half>(4, 34), pairs);
+        CHECK(all(cast<int>(pairs) == 4 * iota<int>(p, 34)).value());
+        if (!lacks(&device::has_double))
+            for (const sizes& each : {sizes{1, 50, 21, 14}, {1, 20, 21, 140}, {2, 131, 37, 66}, {1, 50, 700, 257}})
+                check_forms<double>(p, each);
         const auto c = p.alloc<half>(32, 32);
         matmul(p.filled(half(1.0F), 32, 4100), p.filled(half(1.0F), 4100, 32), c);
         CHECK(cast<int>(c).to_host() == ints(1024, 4100));
@@ -76,7 +79,8 @@ TEST_CASE("matmul takes complex doubles") {
     if (lacks(&device::has_double)) return;
     for_each_shape([](const provider& p) {
         using complex = std::complex<double>;
-        for (const sizes& of : {sizes{1, 37, 19, 45}, {1, 70, 9, 400}, {1, 400, 9, 11}, {1, 90, 9, 40}}) {
+        for (const sizes& of :
+             {sizes{1, 37, 19, 45}, {1, 7, 9, 400}, {1, 400, 9, 11}, {1, 90, 9, 40}, {1, 65, 21, 99}}) {
             const ints a = noise(of.m * of.k, -3, 3), b = noise(of.k * of.n, -3, 3);
             const auto c = p.alloc<complex>(of.m, of.n);
             matmul(p.upload(a, of.m, of.k) * complex(1, 2), p.upload(b, of.k, of.n) * complex(3, 5), c);

@@ -7,8 +7,8 @@
 // registers and slabs of the factors pass through local memory. On a CPU, an item runs down `a` in vector registers. A
 // product with a vector is a reduction. A transposed buffer is read where it lies.
 //
-// Scratch: on tensor cores, a padded copy of each factor, unless it is a buffer of floats with aligned rows. If the
-// result has too few tiles to fill the device, a partial result for each stretch of the inner dimension.
+// Scratch: on tensor cores, at most a padded copy of each factor, and none of a buffer of floats with aligned rows. If
+// the result has too few tiles to fill the device, a partial result for each stretch of the inner dimension.
 #pragma once
 
 #include <quoth/algorithm/views.hpp>

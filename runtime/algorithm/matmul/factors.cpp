@@ -46,8 +46,12 @@ factor factor_of(const any_view& view, bool is_left) {
 }  // namespace
 
 any_val factor_reader::at(const position& batch, const position& outer, const position& inner) const {
+    return at(batch, outer, inner, flat(batch, outer, inner));
+}
+
+any_val factor_reader::at(const position& batch, const position& outer, const position& inner,
+                          const position& place) const {
     const position &row = inner_is_last ? outer : inner, &col = inner_is_last ? inner : outer;
-    const position place = flat(batch, outer, inner);
     return is_batched_ ? elements_.at({place, {batch, row, col}}) : elements_.at({place, {row, col}});
 }
 

@@ -24,6 +24,9 @@ public:
 
     [[nodiscard]] ir::type_ref type() const { return elements_.type(); }
     [[nodiscard]] any_val at(const position& batch, const position& outer, const position& inner) const;
+    /// The same where its `flat` place is known.
+    [[nodiscard]] any_val at(const position& batch, const position& outer, const position& inner,
+                             const position& place) const;
     /// Where that element lies, counted through all of them.
     [[nodiscard]] position flat(const position& batch, const position& outer, const position& inner) const;
 

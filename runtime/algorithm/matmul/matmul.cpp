@@ -10,8 +10,13 @@
 namespace quoth::detail::algorithms {
 namespace {
 
-/// A result with no more elements than this would leave most of a tile empty.
-constexpr std::size_t largest_tiny_result = 256;
+/// A result with no more elements than this would leave too much of the smallest tile empty.
+std::size_t largest_tiny_result(ir::type_ref element) {
+    if (element == type_of<std::complex<float>>()) return 128;
+    return element == type_of<float>() || element == type_of<double>() || element == type_of<std::complex<double>>()
+               ? 40
+               : 256;
+}
 
 /// The index is (row of any product, inner, column), or just the first two.
 any_val term_at(const element_index& i, const factor_reader& a, const factor_reader& b, bool is_batch, bool is_narrow) {
@@ -53,7 +58,7 @@ void multiply_matrices(job& work, const product& given, const typed_buffer& c,
                        const std::optional<operation>& multiply_add) {
     const product_sizes sizes = given.sizes();
     if (c.size() == 0 || sizes.k == 0) return work.fill(c, nullptr);
-    const bool is_tiny = sizes.m * sizes.n <= largest_tiny_result && !can_multiply_by_strips(work, c.type);
+    const bool is_tiny = sizes.m * sizes.n <= largest_tiny_result(c.type) && !can_multiply_by_strips(work, c.type);
     const bool is_thin = !multiply_add && (std::min(sizes.m, sizes.n) == 1 || is_tiny);
     if (!is_thin && can_multiply_on_units(work, given, c.type))
         return work.fit([&] { matmul_on_units(work, given, c.flat()); });

@@ -30,5 +30,8 @@ void matmul_by_subgroups(job& work, const product& of, const typed_buffer& c);
 /// For 16-bit reals, and real or complex doubles, on matrix units.
 bool can_multiply_on_units(const job& work, const product& of, ir::type_ref result);
 void matmul_on_units(job& work, const product& of, const typed_buffer& c);
+/// One of its ways.
+void matmul_by_staged_units(job& work, const product& of, const typed_buffer& c);
+double cycles_by_staged_units(const job& work, const product_sizes& sizes, ir::type_ref element);
 
 }  // namespace quoth::detail::algorithms

@@ -8,8 +8,6 @@ namespace {
 
 // For a core of an H200. Only their proportions matter.
 constexpr double launch_cycles = 6000, memory_bytes_in_cycle = 16, cache_bytes_in_cycle = 32;
-/// A tile's start and end take as long as this much of the inner dimension.
-constexpr std::size_t tile_overhead = 32;
 
 }  // namespace
 
@@ -32,7 +30,7 @@ stretches stretches_for(const device& on, const product_sizes& sizes, const tile
             count == 1 ? 0 : cycles_to_move(on, 2 * count * sizes.batches * sizes.m * sizes.n * element_bytes);
         return stretches{count, length,
                          std::max(on_core, (on_core + tile.to_fill) / 2) * step_cycles *
-                                 static_cast<double>(length + tile_overhead) +
+                                 static_cast<double>(length + tile.overhead) +
                              to_add};
     };
     stretches best = in_parts(1);

@@ -11,6 +11,8 @@ struct tile_rate {
     int step;         ///< A stretch's length is a multiple of it.
     int to_fill;      ///< The groups that keep a core busy.
     double products;  ///< That a busy core makes in a clock cycle.
+    /// A tile's start and end take as long as this much of the inner dimension.
+    std::size_t overhead = 32;
 };
 
 struct stretches {

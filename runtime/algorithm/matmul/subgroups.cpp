@@ -224,17 +224,17 @@ private:
 };
 
 /// The range is (stretches times batches, tiles down, tiles across).
-void multiply_by_subgroups(const _3D& r, int lanes, bool in_hardware, bool splits, const factor_verdict& verdict,
+void multiply_by_subgroups(const _3D& r, int lanes, bool in_hardware, bool splits, const signal_word& cannot_split,
                            const padded_factor& a, const padded_factor& b, const val<int>& batches,
                            const val<int>& length, const array<float>& partials) {
     r.require_local_size(1, 1, tile_subgroups * lanes);
-    if (!splits) if_(verdict.can_split(), [] { return_(); });
+    if (!splits) if_(!cannot_split.was_raised(), [] { return_(); });
     const subgroup_product tile(r, lanes, in_hardware, a, b, r.group_id(0) % batches);
     const val<int> first = r.group_id(0) / batches * length;
     const stretch inner{first, min(first + length, a.inner_size)};
     const val<int> slabs = (inner.end - inner.first + (tile_slab - 1)) / tile_slab;
     // An early return would cost the first kernel 7%, by the registers that it gets. It leaves zeros instead.
-    tile.accumulate(inner, splits ? slabs * cast<int>(verdict.can_split()) : slabs, splits);
+    tile.accumulate(inner, splits ? slabs * cast<int>(!cannot_split.was_raised()) : slabs, splits);
     tile.store(partials, r.group_id<std::int64_t>(0) * a.outer_size * b.outer_size);
 }
 
@@ -245,7 +245,8 @@ void pad_rows(const _2D& r, const reader& in, const position& cols, const array<
 }
 
 stretches subgroup_stretches(const job& work, const product_sizes& sizes) {
-    return stretches_for(work.device(), sizes, {tile_side, tile_side, tile_slab, 2, 122}, sizeof(float));
+    // Its lanes store a few floats of each row at a time, which makes a tile slow to end.
+    return stretches_for(work.device(), sizes, {tile_side, tile_side, tile_slab, 2, 122, 80}, sizeof(float));
 }
 
 /// `in`, with each row padded by zeros to whole, aligned quads.
@@ -288,14 +289,14 @@ void matmul_by_subgroups(job& work, const product& of, const typed_buffer& c) {
     const device& on = work.device();
     const std::size_t down = divide_up(sizes.m, tile_side), across = divide_up(sizes.n, tile_side);
     const given_t<padded_factor> a = in_quads(work, of.a), b = in_quads(work, of.b);
-    const given_t<factor_verdict> verdict = survey_factors(work, std::get<0>(a), std::get<0>(b));
+    const given_t<signal_word> cannot_split = survey_factors(work, std::get<0>(a), std::get<0>(b));
     const stretches inner = subgroup_stretches(work, sizes);
     with_stretches(work, c, c.type, inner, [&](const typed_buffer& out) {
         const _3D items(inner.count * sizes.batches, down,
                         across * static_cast<std::size_t>(tile_subgroups * on.subgroup_size));
         for (const bool splits : {true, false})
             work.launch({splits ? "matmul" : "matmul_unsplit", items}, multiply_by_subgroups, on.subgroup_size,
-                        on.has_tensor_cores, splits, verdict, a, b, static_cast<int>(sizes.batches),
+                        on.has_tensor_cores, splits, cannot_split, a, b, static_cast<int>(sizes.batches),
                         static_cast<int>(inner.length), buffer<float>(out.elements));
     });
 }

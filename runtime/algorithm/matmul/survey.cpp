@@ -11,7 +11,7 @@ constexpr int surveyed_quads = 4;
 
 /// Each item reads `surveyed_quads` of both factors, or else a factor's last.
 void survey_quads(const _1D& r, const array<const float>& a, const array<const float>& b,
-                  const factor_verdict& verdict) {
+                  const signal_word& cannot_split) {
     const position first = group_of(r) * r.local_size() * surveyed_quads + r.local_id();
     var<int4> unfit;
     for (const array<const float4>& quads : {a.as<float4>(), b.as<float4>()})
@@ -19,20 +19,18 @@ void survey_quads(const _1D& r, const array<const float>& a, const array<const f
             const val<float4> size = fabs(quads[min(first + k * r.local_size(), quads.size<std::int64_t>() - 1)]);
             unfit |= ((size > 0.0F) & (size < least_to_split)) | (size >= too_large_to_split);
         }
-    if_(any(unfit), [&] { verdict.forbid_splitting(); });
+    if_(any(unfit), [&] { cannot_split.raise(); });
 }
 
 }  // namespace
 
-given_t<factor_verdict> survey_factors(job& work, const buffer<const float>& a, const buffer<const float>& b) {
-    std::uint32_t generation = 0;
-    const buffer<std::uint64_t> word = work.status_words(1, generation);
-    given_t<factor_verdict> verdict{word, std::uint64_t{generation} << (64 - job::generation_bits)};
+given_t<signal_word> survey_factors(job& work, const buffer<const float>& a, const buffer<const float>& b) {
+    given_t<signal_word> cannot_split = new_signal(work);
     const int group = group_within(work.device(), 256, 0);
     const std::size_t quads = std::max(a.size(), b.size()) / 4;
     work.launch({"survey_factors", groups_of(group, divide_up(quads, group * surveyed_quads))}, survey_quads, a, b,
-                verdict);
-    return verdict;
+                cannot_split);
+    return cannot_split;
 }
 
 }  // namespace quoth::detail::algorithms

@@ -34,6 +34,8 @@ struct block_line {
 struct product_tile {
     block_line down, across;
     int slab;
+    /// 1 if neighbouring items take whole rows of items, for longer stores, instead of patches.
+    int is_in_rows = 0;
 
     [[nodiscard]] int group() const { return down.items * across.items; }
 };
@@ -64,9 +66,12 @@ tile_choice choose_tile(const job& work, ir::type_ref element, const product_siz
     const bool has_choice = std::cmp_less_equal(8 * bytes, words) && side == 16 && work.strategy().cooperates;
     if (has_choice && element->is_scalar())
         all.insert(all.end(), {{{{8, 8, run}, {16, 4, run}, 16}, 0.6 * if_deep},
+                               {{{8, 8, run}, {16, 4, run}, 8}, 0.57},
                                {{{16, 8, run}, {8, 4, run}, 8}, 0.55},
                                {{{8, 4, run}, {16, 8, run}, 8}, 0.55},
-                               {{{8, 4, run}, {8, 4, run}, 16}, 0.4 * if_deep}});
+                               {{{8, 4, run}, {8, 4, run}, 16}, 0.4 * if_deep},
+                               {{{8, 4, run}, {4, 4, run}, 8}, 0.25},
+                               {{{4, 4, run}, {8, 4, run}, 8}, 0.25}});
     // A complex product is four real ones, so a small block does nearly as well.
     if (has_choice && !element->is_scalar())
         all = {{{{8, 8, run}, {16, 4, run}, 16}, 0.73},
@@ -185,7 +190,7 @@ private:
 
 /// An item's row and column among the items. Each 32 take a patch of 4 by 8, for which they read the least of a slab.
 std::pair<val<int>, val<int>> place_in_tile(const val<int>& item, const product_tile& cut) {
-    if (cut.across.items <= 8) return {item / cut.across.items, item % cut.across.items};
+    if (cut.across.items <= 8 || cut.is_in_rows != 0) return {item / cut.across.items, item % cut.across.items};
     const int patches = cut.across.items / 8;
     return {item / 32 / patches * 4 + item / 8 % 4, item / 32 % patches * 8 + item % 8};
 }
@@ -262,6 +267,8 @@ void matmul_by_tiles(job& work, const product& of, const typed_buffer& c,
         };
         const bool stores_runs = sizes.n % run == 0 && out.elements.offset % run == 0;
         cut.across.is_spread = stores_runs ? 0 : 1;
+        // A short product's time goes to storing it.
+        cut.is_in_rows = !stores_runs && sizes.k < 64 ? 1 : 0;
         const int registers = c.type->size == 4 ? 128 : 0;
         work.launch({"matmul", items, registers}, multiply_tiles, cut, multiply_add, of.a.given(), in_runs(of.a),
                     of.b.given(), stores_runs || of.b.inner_is_last ? in_runs(of.b) : std::nullopt, wide(sizes.batches),

@@ -39,13 +39,7 @@ public:
         const any_val z = sum(1);
         return sum(0) + shuffled(z, -z, [&](int k) { return k % 2 == 0 ? 2 * elements() + k + 1 : k - 1; });
     }
-    [[nodiscard]] any_val total(const any_val& line) const {
-        any_var all = line;
-        for (int half = elements() * parts_ / 2; half >= parts_; half /= 2)
-            all += shuffled(all, all, [&](int k) { return k ^ half; });
-        const auto lane = [&](int k) { return any_val(all).part(static_cast<std::size_t>(k)); };
-        return parts_ == 1 ? lane(0) : composed(element_, lane);
-    }
+    [[nodiscard]] any_val total(const any_val& line) const { return total_of_line(line, element_); }
 
 private:
     ir::type_ref element_;

@@ -56,6 +56,15 @@ any_val shuffled(const any_val& a, const any_val& b, callback<int(int)> from) {
     });
 }
 
+any_val total_of_line(const any_val& line, ir::type_ref element) {
+    const int parts = element->is_scalar() ? 1 : 2;
+    any_var all = line;
+    for (int half = static_cast<int>(line.type()->count) / 2; half >= parts; half /= 2)
+        all += shuffled(all, all, [&](int k) { return k ^ half; });
+    const auto lane = [&](int k) { return any_val(all).part(static_cast<std::size_t>(k)); };
+    return parts == 1 ? lane(0) : composed(element, lane);
+}
+
 // Each round swaps the corners of squares twice as large. A line keeps its halves apart until the last, as AVX likes.
 std::vector<any_val> transposed_lines(std::vector<any_val> rows) {
     const int lanes = static_cast<int>(rows.size());

@@ -18,6 +18,9 @@ void fetch_ahead(const any_const_array& all, const position& at);
 /// Lane k is lane `from(k)` of `a` followed by `b`.
 any_val shuffled(const any_val& a, const any_val& b, callback<int(int)> from);
 
+/// The sum of the `element`s that fill a line, which may be complex.
+any_val total_of_line(const any_val& line, ir::type_ref element);
+
 /// Of as many lines as each has lanes.
 std::vector<any_val> transposed_lines(std::vector<any_val> rows);
 
