@@ -37,13 +37,17 @@ void check_scans(const provider& p, const std::vector<T>& values, int length, co
     CHECK(in.to_host() == exclusive);
 }
 
+/// The input has room for `unused` more elements.
 template <class T>
-void check_reduction(const provider& p, const std::vector<T>& values, const ints& offsets, const T& init) {
+void check_reduction(const provider& p, const std::vector<T>& values, const ints& offsets, const T& init,
+                     std::size_t unused = 0) {
     std::vector<T> wanted;
     for (std::size_t s = 1; s < offsets.size(); ++s)
         wanted.push_back(std::accumulate(values.begin() + offsets[s - 1], values.begin() + offsets[s], init, compose));
+    const auto in = p.alloc<T>(1 + values.size() + unused).slice(1, values.size() + unused);
     const auto out = p.alloc<T>(wanted.size());
-    segmented_reduce(unaligned(p, values), p.upload(offsets), out, init, compose);
+    in.slice(0, values.size()).write(values);
+    segmented_reduce(in, p.upload(offsets), out, init, compose);
     CHECK(out.to_host() == wanted);
 }
 
@@ -82,7 +86,7 @@ TEST_CASE("scans by key agree with a plain loop for short and long runs" * docte
 TEST_CASE("segmented_reduce and segmented_sort agree with the standard library" * doctest::test_suite("races")) {
     for_each_shape([](const provider& p) {
         for (const std::size_t n : boundary_sizes())
-            for (const int longest : {2, 100, 9000, 500'000}) {
+            for (const int longest : {2, 7, 21, 100, 9000, 500'000}) {
                 INFO(n, " in segments of up to ", longest);
                 const ints offsets = random_offsets(n, longest);
                 check_reduction(p, random_maps(n), offsets, affine{3, 4});
@@ -97,11 +101,34 @@ TEST_CASE("segments may end at any tile's edge, be very long, or be empty by the
             ints offsets{0, edge - 1, edge - 1, 300'000, 300'001, 700'000};
             offsets.insert(offsets.end(), 20'000, 700'000);
             offsets.push_back(700'005);
-            check_reduction(p, random_maps(700'005), offsets, affine{3, 4});
-            check_reduction(p, random_maps(700'005), {0, edge - 1, 700'000}, affine{3, 4});
+            // The offsets of a large input are checked beforehand, and those of a small one on the way.
+            for (const std::size_t unused : {0U, 100'000U, 17'000'000U}) {
+                check_reduction(p, random_maps(700'005), offsets, affine{3, 4}, unused);
+                check_reduction(p, random_maps(700'005), {0, edge - 1, 700'000}, affine{3, 4}, unused);
+                check_reduction(p, random_maps(700'005), {500'000, 500'000 + edge, 700'000}, affine{3, 4}, unused);
+                check_reduction(p, random_maps(9), {9, 9, 9}, affine{3, 4}, unused);
+            }
             check_segment_sort(p, noise(700'005, 0, 9999), {0, edge, 2 * edge, 5 * edge + 1, 700'000}, by_tens);
         }
     });
+}
+
+TEST_CASE_TEMPLATE("segments of every short length have exact sums, and keep a NaN to themselves", T, int,
+                   std::uint64_t, float, double) {
+    if (std::is_same_v<T, double> && lacks(&device::has_double)) return;
+    const provider p = default_provider();
+    ints offsets{0};
+    for (int length = 0; length < 200; ++length) offsets.push_back(offsets.back() + length);
+    const ints numbers = noise(static_cast<std::size_t>(offsets.back()), 0, 999);
+    std::vector<T> values(numbers.begin(), numbers.end());
+    values[static_cast<std::size_t>(offsets[50] - 1)] = std::numeric_limits<T>::quiet_NaN();
+    const auto out = p.alloc<T>(offsets.size() - 1);
+    segmented_reduce(unaligned(p, values), p.upload(offsets), out, 5);
+    const std::vector<T> got = out.to_host();
+    for (std::size_t s = 0; s < got.size(); ++s) {
+        const T wanted = std::accumulate(values.begin() + offsets[s], values.begin() + offsets[s + 1], T{5});
+        CHECK_MESSAGE((std::isnan(wanted) ? std::isnan(got[s]) : got[s] == wanted), s);
+    }
 }
 
 TEST_CASE("keys and segments take elements too large for a tile") {
@@ -131,12 +158,34 @@ TEST_CASE("offsets that decrease or lie outside are refused, with nothing writte
     CHECK(out.to_host() == ints{7, 7});
 }
 
+TEST_CASE("one wrong offset among many keeps every total from being written") {
+    for_each_shape([](const provider& p) {
+        constexpr int segments = 70'000;
+        const auto data = p.filled(1, segments), out = p.filled(7, segments);
+        for (const std::size_t place : {0U, 1U, 33'333U, 70'000U})
+            for (const int wrong : {-1, INT_MIN, INT_MAX}) {
+                ints offsets = counting(segments + 1);
+                offsets[place] = wrong;
+                CHECK(is_refused([&] { segmented_reduce(data, p.upload(offsets), out, 0); },
+                                 "offset " + std::to_string(place) + " is " + std::to_string(wrong)));
+            }
+        CHECK(out.to_host() == ints(segments, 7));
+        segmented_reduce(data, p.upload(counting(segments + 1)), out, 2);
+        CHECK(out.to_host() == ints(segments, 3));
+    });
+}
+
 TEST_CASE("argsort and top_k order each row, stably" * doctest::test_suite("races")) {
     std::vector<std::array<std::size_t, 3>> shapes{{1, 1, 1}, {3, 50, 50}, {2, 1100, 1}};
     if (!under_oclgrind())
-        shapes.insert(
-            shapes.end(),
-            {{0, 5, 2}, {2, 5, 0}, {999, 7, 3}, {1, 8193, 100}, {5, 30'011, 9}, {1, 1 << 20, 1}, {1, 700'001, 100}});
+        shapes.insert(shapes.end(), {{0, 5, 2},
+                                     {2, 5, 0},
+                                     {999, 7, 3},
+                                     {9, 1, 1},
+                                     {1, 8193, 100},
+                                     {5, 30'011, 9},
+                                     {1, 1 << 20, 1},
+                                     {1, 700'001, 100}});
     for_each_shape([&](const provider& p) {
         for (const auto& [rows, length, k] : shapes) {
             const ints host = noise(rows * length, 0, 9999);

@@ -1,6 +1,6 @@
 // Contract: segment i is the elements from `offsets[i]` up to `offsets[i + 1]`, and may be empty. Elements before the
-// first or after the last are left out. Offsets that decrease or lie outside are refused, so each call first waits for
-// a check of them. `op` need only be associative, and floats repeat from run to run. The order is that of `sort`.
+// first or after the last are left out. Offsets that decrease or lie outside are refused, so each call waits for a
+// check of them. `op` need only be associative, and floats repeat from run to run. The order is that of `sort`.
 //
 // Method: the work is cut into even tiles, whatever the lengths of the segments.
 //

@@ -116,49 +116,16 @@ struct straddling_pieces {
     }
 };
 
-/// Each item sorts one segment of up to `most`, and the group moves them all through local memory.
-void sort_short_segments(const _1D& r, int group, int most, const operation& less, const segment_bounds& of,
-                         const sort_input& in, const sort_output& out) {
-    r.require_local_size(group);
-    const position first_segment = group_of(r) * group, start = of.begin(first_segment);
-    const auto place_of = [&](const val<int>& own) {
-        return cast<int>(of.begin(min(first_segment + own, of.count)) - start);
-    };
-    const val<int> count = place_of(group), first = place_of(r.local_id()), length = place_of(r.local_id() + 1) - first;
-    const any_local_array staged(in.element_type(), group * most + group * most / 32);
-    // Keeps even segments in different banks.
-    const auto at = [&](const val<int>& i) { return staged[i + (i >> 5)]; };
-    const auto for_each_own = [&](callback<void(const val<int>& k, const val<int>& i)> visit) {
-        for (auto k : unrolled(most))
-            if_(k * group + r.local_id() < count, [&] { visit(k, k * group + r.local_id()); });
-    };
-    const any_private_array held(in.element_type(), most);
-    for_each_own([&](const val<int>& k, const val<int>& i) { held[k] = in[start + i]; });
-    for_each_own([&](const val<int>& k, const val<int>& i) { at(i) = held[k]; });
-    barrier();
-    if_(length > 1, [&] {
-        rank_few(
-            most, length, in, less, [&](const val<int>& k) { return any_val(at(first + k)); },
-            [&](const val<int>& rank, const any_val& x) { at(first + rank) = x; });
-    });
-    barrier();
-    for_each_own([&](const val<int>&, const val<int>& i) { out.store(start + i, at(i)); });
-}
-
 }  // namespace
 
 void sort_segments(job& work, const keyed_views& source, const segments& of, const keyed_buffers& target,
                    const operation& less) {
     if (of.longest == of.elements) return sort_into(work, source, target, less);
-    const int most = of.longest <= 8 ? 8 : 16;
-    const std::size_t bytes = source.element_type()->size * static_cast<std::size_t>(most);
-    if (work.strategy().cooperates && of.longest <= 16 && bytes <= 128) {
-        const int group = group_within(work.device(), 256, bytes + bytes / 32 + 1);
-        return work.launch({"sort_segments", groups_of(group, divide_up(of.count(), group))}, sort_short_segments,
-                           group, most, less, of.given(), source.given(), target.given());
-    }
-    const merge_shape cut =
-        merge_shape_for(work, work.strategy().gpu.segment_sort, source.element_type(), sizeof(std::uint32_t));
+    if (sort_short_segments(work, source, of, target, less)) return;
+    // A smaller tile has fewer levels, each of which takes a barrier even if no segment needs it.
+    tile_tuning tuned = work.strategy().gpu.segment_sort;
+    if (of.longest <= 256 && tuned.items > 128) tuned = {tuned.items / 2, tuned.bytes * 2 / 3};
+    const merge_shape cut = merge_shape_for(work, tuned, source.element_type(), sizeof(std::uint32_t));
     const bool keeps_whole = cut.is_tiled != 0 && std::cmp_less_equal(4 * of.longest, cut.tile());
     const int spacing = cut.tile() - (keeps_whole ? static_cast<int>(of.longest) : 0);
     const std::size_t tiles = divide_up(of.elements, spacing);

@@ -35,7 +35,9 @@ struct segments {
     [[nodiscard]] given_t<segment_bounds> given() const { return {offsets, wide(count()), wide(first)}; }
 };
 
-/// Refuses offsets that are negative, decrease, or pass `n`. It waits.
+/// Whether it is negative, less than the one before, or past `n`.
+val<bool> is_wrong_offset(const reader& offsets, const position& i, const position& n);
+/// Refuses those. It waits.
 segments checked_segments(job& work, const any_view& offsets, std::size_t n);
 
 segments rows_as_segments(std::size_t rows, std::size_t length);
@@ -61,5 +63,8 @@ void reduce_segments(job& work, const any_view& in, const segments& of, const ty
 /// `target` has the types of `source`, and may be it. Then only `job::fit_beforehand` may run it.
 void sort_segments(job& work, const keyed_views& source, const segments& of, const keyed_buffers& target,
                    const operation& less);
+/// One of its ways. Returns false, with nothing done, unless all segments are short enough.
+bool sort_short_segments(job& work, const keyed_views& source, const segments& of, const keyed_buffers& target,
+                         const operation& less);
 
 }  // namespace quoth::detail::algorithms

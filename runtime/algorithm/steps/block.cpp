@@ -39,12 +39,30 @@ any_val sum_in_lines(int accumulators, const reader& in, const position& first, 
     any_var all = fold_tree(
         lines, [&](int k) { return any_val(sums[k]); }, operation::plus());
     for (auto i : loop(in_rounds, in_lines, each).unroll(1)) all += line_at(i);
-    for (int half = each * parts / 2; half >= parts; half /= 2)
-        all += shuffled(all, all, [&](int k) { return k ^ half; });
-    const auto lane = [&](int k) { return any_val(all).part(static_cast<std::size_t>(k)); };
-    any_var total = parts == 1 ? lane(0) : composed(in.type(), lane);
+    any_var total = total_of_line(all, in.type());
     for (auto i : loop(in_lines, end).unroll(1)) total = total + in[i];
     return total;
+}
+
+/// Of at least two lines of scalars. The last two overlap those before them, so that no second loop takes the rest.
+any_val sum_in_one_loop(const reader& in, const position& first, const position& end) {
+    const ir::type_ref line = line_of(in.type()), truths = ir::truth_type(line);
+    const int each = static_cast<int>(line->count);
+    const auto line_at = [&](const position& i) { return composed(line, [&](int k) { return in[i + k]; }); };
+    const position last = end - 2 * each;
+    const any_val repeated = cast(cast((first - end) & (2 * each - 1), truths->element), truths);
+    const any_val nothing = cast(cast(-0.0F, in.type()), line);
+    const auto new_part = [&](int lane) {
+        const any_val places = composed(truths, [&](int k) { return any_val(lane + k); });
+        // A mask counts by its sign.
+        return select(line_at(last + lane), nothing, places - repeated);
+    };
+    any_var even = nothing, odd = nothing;
+    for (auto i : loop(first, last, 2 * each).unroll(1)) {
+        even += line_at(i);
+        odd += line_at(i + each);
+    }
+    return total_of_line((even + new_part(0)) + (odd + new_part(each)), in.type());
 }
 
 }  // namespace
@@ -93,6 +111,19 @@ any_val reduce_block(const blocking& block, const reader& in, const position& fi
         total = sums[0];
     });
     for (auto i : loop(first + max(rows * lanes, 1), end)) total = op(total, in[i]);
+    return total;
+}
+
+any_val reduce_stretch(const blocking& block, const reader& in, const position& first, const position& end,
+                       const operation& op) {
+    const ir::type_ref type = in.type();
+    const bool has_lines = op.known() == known_function::plus && type->is_scalar() && type->size >= sizeof(int);
+    any_var total = in[first];
+    if_(end - first >= (has_lines ? 2 * static_cast<int>(line_of(type)->count) : block.accumulators), [&] {
+        total = has_lines ? sum_in_one_loop(in, first, end) : reduce_block(block, in, first, end, op);
+    }).else_([&] {
+        for (auto i : loop(first + 1, end).unroll(1)) total = op(total, in[i]);
+    });
     return total;
 }
 

@@ -17,4 +17,8 @@ blocking blocking_for(const job& work, ir::type_ref element, std::size_t n = SIZ
 any_val reduce_block(const blocking& block, const reader& in, const position& first, const position& end,
                      const operation& op);
 
+/// The same for stretches of all lengths one after another, where each loop's end is likely to be mispredicted.
+any_val reduce_stretch(const blocking& block, const reader& in, const position& first, const position& end,
+                       const operation& op);
+
 }  // namespace quoth::detail::algorithms
