@@ -104,6 +104,8 @@ TEST_CASE("fft takes a large prime in a pass of its own, and keeps its tables ap
         // A GPU's group convolves these in two turns.
         check_transform<float>(p, 2, 3001);
         check_real_transform<float>(p, 1, 4001, 1);
+        // It has room for just two columns of this, or for one.
+        for (const int length : {2 * 1427, 2861}) check_transform<float>(p, 1, length, 3);
     });
 }
 
@@ -125,7 +127,7 @@ TEST_CASE("rfft agrees with FFTW, and irfft undoes it") {
         check_real_transform<float>(p, 1, 2, 1);
         check_real_transform<float>(p, 5, 35, 1);
         check_real_transform<float>(p, 6, 5, 0);
-        check_real_transform<float>(p, 300, 16, 1);
+        for (const int length : {16, 25}) check_real_transform<float>(p, 300, length, 1);
         check_real_transform<float>(p, 5, 36, 1, 1);
         check_real_transform<float>(p, 1, 2 * 97, 1);
         if (!lacks(&device::has_double)) check_real_transform<double>(p, 1, 40'000, 1);

@@ -173,11 +173,14 @@ std::optional<fft_tile> tile_for_two_turns(const job& work, ir::type_ref complex
 
 }  // namespace
 
-bool fits_chirp_pass(const job& work, ir::type_ref complex, std::size_t radix, std::size_t kept, bool of_rows) {
+chirp_fit fit_of_chirp_pass(const job& work, ir::type_ref complex, std::size_t radix, std::size_t kept, bool of_rows) {
     const std::size_t padded = padded_length(work, radix, kept);
-    if (!work.strategy().cooperates) return fits_in_lanes(work, complex, padded, 2);
-    return fft_tile_for(work, complex, padded, of_rows, true) ||
-           tile_for_two_turns(work, complex, radix, kept, of_rows);
+    if (!work.strategy().cooperates) return fits_in_lanes(work, complex, padded, 2) ? chirp_fit::good : chirp_fit::none;
+    std::optional<fft_tile> cut = tile_for_two_turns(work, complex, radix, kept, of_rows);
+    if (!cut) cut = fft_tile_for(work, complex, padded, of_rows, true);
+    if (!cut) return chirp_fit::none;
+    return of_rows || static_cast<std::size_t>(cut->columns) * complex->size >= 16 ? chirp_fit::good
+                                                                                   : chirp_fit::wasteful;
 }
 
 void launch_chirp_pass(job& work, std::size_t radix, std::size_t kept, const any_view& in, const pass_arguments& pass) {

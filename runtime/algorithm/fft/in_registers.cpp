@@ -142,7 +142,9 @@ std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std:
     const std::size_t bytes = complex->size, column_bytes = length * bytes;
     const auto usual_bytes = static_cast<std::size_t>(tuned.fft_bytes),
                most_bytes = static_cast<std::size_t>(tuned.fft_most_bytes);
-    const std::size_t fewest = of_rows ? 1 : std::min(least_bytes_across / bytes, work.device().max_group_size);
+    // What else would do a convolution takes several more passes.
+    const std::size_t fewest =
+        of_rows || convolves ? 1 : std::min(least_bytes_across / bytes, work.device().max_group_size);
     const bool is_plain_row = of_rows && !convolves;
     const auto as_long_row = [&] { return is_plain_row ? tile_for_long_row(work, complex, length) : std::nullopt; };
     if (fewest * column_bytes > most_bytes) return as_long_row();
@@ -154,6 +156,8 @@ std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std:
     const bool could_be_wider = bytes > sizeof(float2) || column_bytes >= 8 * good_bytes_across;
     if (is_plain_row && could_be_wider && column_bytes < 128 * static_cast<std::size_t>(cut.radix))
         cut.radix = std::min(cut.radix, 8);
+    // One step needs no roots but constants.
+    if (is_plain_row && column_bytes < 256) cut.radix = std::max(cut.radix, cut.length);
     // Where groups are small, each item of a long row holds more.
     const bool is_long_row =
         is_plain_row && column_bytes > usual_bytes && bytes == sizeof(float2) && work.device().max_group_size < 512;
@@ -164,9 +168,17 @@ std::optional<fft_tile> fft_tile_for(const job& work, ir::type_ref complex, std:
     const std::size_t largest_group =
         std::min<std::size_t>(work.device().max_group_size, held_words <= 64 ? 512 : usual_group);
 
-    std::size_t columns = std::min(usual_bytes / column_bytes, static_cast<std::size_t>(usual_group / cut.team));
+    // Short rows spend much of their time at barriers, which more and smaller groups hide.
+    const int wanted_group = !is_plain_row || length > 400 ? usual_group
+                             : length > 128                ? usual_group / 2
+                                                           : usual_group / 4;
+    std::size_t columns = std::min(usual_bytes / column_bytes, static_cast<std::size_t>(wanted_group / cut.team));
     columns =
         of_rows ? std::max<std::size_t>(columns, 1) : std::bit_floor(std::max(columns, good_bytes_across / bytes));
+    // A group of a few subgroups should not end in one that is mostly idle.
+    if (const int lanes = work.device().subgroup_size, items = static_cast<int>(columns) * cut.team;
+        of_rows && cut.team < lanes && items > lanes && items % lanes < lanes / 2)
+        columns = static_cast<std::size_t>(items / lanes * lanes / cut.team);
     for (; columns >= fewest; columns /= 2) {
         cut.columns = static_cast<int>(columns);
         const bool is_short_row = is_plain_row && cut.has_short_rows(complex);

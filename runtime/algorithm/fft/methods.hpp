@@ -19,8 +19,11 @@ void fft_in_passes(job& work, const any_view& in, const typed_buffer& out, const
 void fft_by_long_chirp(job& work, const any_view& in, const typed_buffer& out, const fft_axis& axis,
                        const fft_extras& extras);
 
+/// A `wasteful` pass has room for so few columns that most of what it fetches is not used.
+enum class chirp_fit { none, wasteful, good };
+
 // A first pass of any radix. If `kept` is not 0, it is the only pass, and gives that many points.
-bool fits_chirp_pass(const job& work, ir::type_ref complex, std::size_t radix, std::size_t kept, bool of_rows);
+chirp_fit fit_of_chirp_pass(const job& work, ir::type_ref complex, std::size_t radix, std::size_t kept, bool of_rows);
 void launch_chirp_pass(job& work, std::size_t radix, std::size_t kept, const any_view& in, const pass_arguments& pass);
 
 // Between a real signal, whose axis is given, and the first `length / 2 + 1` points of its transform. They have one

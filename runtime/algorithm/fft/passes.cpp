@@ -11,8 +11,10 @@ namespace {
 std::size_t chirp_radix(const job& work, ir::type_ref complex, const fft_axis& axis, std::size_t kept) {
     const std::size_t rough = rough_part(axis.length);
     if (rough == 1) return 1;
-    if (fits_chirp_pass(work, complex, axis.length, kept, axis.inner == 1)) return axis.length;
-    return fits_chirp_pass(work, complex, rough, 0, false) ? rough : 0;
+    const chirp_fit whole = fit_of_chirp_pass(work, complex, axis.length, kept, axis.inner == 1);
+    if (whole == chirp_fit::good) return axis.length;
+    const chirp_fit part = fit_of_chirp_pass(work, complex, rough, 0, false);
+    return part > whole ? rough : whole == chirp_fit::none ? 0 : axis.length;
 }
 
 std::vector<std::size_t> pass_radices(const job& work, ir::type_ref complex, const fft_axis& axis,

@@ -102,6 +102,20 @@ void transform_short_real_rows(const _1D& r, const fft_tile& cut, const fft_pass
     }
 }
 
+/// For those of an odd length, which `pass` takes as if they were complex.
+void transform_short_odd_rows(const _1D& r, fft_tile cut, const fft_pass& pass) {
+    group_transform own(r, cut, pass.out.type(), pass.form);
+    const position first = group_of(r) * cut.columns;
+    const fft_spots flat = own.in_order();
+    points x;
+    for (const fft_spot& each : flat) x.push_back(pass.load(pass.row_at(first, each.column, cut.length), each.place));
+    own.share(own.outputs(), own.run(own.trade(flat, x, own.inputs())));
+    const auto kept = static_cast<unsigned>(cut.length / 2 + 1);
+    const val<unsigned> rows = min(pass.columns - first, cut.columns);
+    for (auto i : loop(val<unsigned>(r.local_id()), rows * kept, cut.group()).unroll(4))
+        pass.out[first * kept + i] = own.shared_at({i / kept, i % kept, true}).as(pass.out.type());
+}
+
 /// `pass` is over rows of pairs.
 void transform_real_rows(const _1D& r, fft_tile cut, const fft_pass& pass) {
     group_transform own(r, cut, pass.out.type(), pass.form);
@@ -162,12 +176,22 @@ void untangle_in_lines(const _2D& r, int block, const any_const_array& of_pairs,
     }
 }
 
+void rfft_as_complex(job& work, const any_view& points, const typed_buffer& spectrum, const fft_axis& axis) {
+    const bool is_odd_row = axis.inner == 1 && axis.length > 2 && is_smooth(axis.length);
+    const auto cut =
+        work.strategy().cooperates && is_odd_row ? fft_tile_for(work, spectrum.type, axis.length, true) : std::nullopt;
+    if (!cut || cut->rounds != 1 || !cut->has_short_rows(spectrum.type))
+        return fft_along(work, direction::forward, points, spectrum, axis);
+    const pass_arguments rows(points, spectrum, axis, axis.length, 1, {false, false, 1});
+    cut->launch(work, "rfft", rows.columns, transform_short_odd_rows, rows.given);
+}
+
 }  // namespace
 
 void rfft_along(job& work, const any_view& signal, const typed_buffer& spectrum, const fft_axis& axis) {
     const ir::type_ref complex = spectrum.type;
     const std::size_t half = axis.length / 2, outer = signal.size() / (axis.length * axis.inner);
-    if (!goes_by_pairs(axis)) return fft_along(work, direction::forward, converted(signal, complex), spectrum, axis);
+    if (!goes_by_pairs(axis)) return rfft_as_complex(work, converted(signal, complex), spectrum, axis);
     const std::optional<typed_buffer> stored = as_pairs(signal.source().stored(), complex);
     const any_view pairs =
         stored ? view_of(*stored)
