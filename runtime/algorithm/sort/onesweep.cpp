@@ -83,13 +83,26 @@ tiling onesweep_tiling(const device& on, const tile_tuning& tuned, const sort_bu
     return {on.subgroup_size, subgroups, std::min(tuned.bytes / 4, fits)};
 }
 
+tile_tuning tuning_for(const job& work, const sort_buffers& data) {
+    const std::optional<any_view>& values = data.input().values;
+    if (!values) return work.strategy().gpu.onesweep;
+    // A full tile of pairs of words takes so long that a last wave of few would cost much, unless there are many waves.
+    constexpr std::size_t few_on_core = 8;
+    const tile_tuning& full = work.strategy().gpu.onesweep_pairs;
+    const std::size_t tiles = data.input().size() / static_cast<std::size_t>(full.items * full.bytes / 4);
+    if (tiles > few_on_core * work.device().cores || full.bytes < 128 ||
+        staged_bytes(data.input().keys.type(), values->type()) > sizeof(int))
+        return full;
+    return {full.items, full.bytes / 2 + 2, full.registers * 5 / 8};
+}
+
 }  // namespace
 
 // Each subgroup has a counter for each bin.
 int onesweep_group(const device& on, const tile_tuning& tuned) { return std::min(tuned.items, 8 * on.subgroup_size); }
 
 void onesweep(job& work, sort_buffers& data, sort_direction direction) {
-    const tile_tuning& tuned = data.input().values ? work.strategy().gpu.onesweep_pairs : work.strategy().gpu.onesweep;
+    const tile_tuning tuned = tuning_for(work, data);
     const digit_layout digits = digits_for(data.input().keys.type(), onesweep_group(work.device(), tuned));
     const tiling cut = onesweep_tiling(work.device(), tuned, data, digits.bins());
     const std::size_t n = data.input().size(), bins = static_cast<std::size_t>(digits.bins());
