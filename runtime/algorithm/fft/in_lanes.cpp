@@ -3,6 +3,8 @@
 #include "runtime/algorithm/steps/elements.hpp"
 #include "runtime/algorithm/steps/lines.hpp"
 
+#include <bit>
+
 namespace quoth::detail::algorithms {
 namespace {
 
@@ -13,6 +15,11 @@ constexpr int gap_bits = 6;
 constexpr int step_radix = 8;
 
 int room_for(int length) { return length + (length >> gap_bits) + 1; }
+
+template <class Place>
+Place with_gaps(int length, const Place& place) {
+    return length % (2 << gap_bits) == 0 ? Place(place + (place >> gap_bits)) : place;
+}
 
 void fft_in_lanes(const _1D& r, int length, const lane_pass& pass) {
     const lane_transform own(pass.pass.out.type(), length);
@@ -59,7 +66,7 @@ lane_transform::lane_transform(ir::type_ref complex, int length, int copies)
 }
 
 position lane_transform::slot(const position& place, const position& copy) const {
-    return 2 * (copy * room_for(length_) + (length_ % (2 << gap_bits) == 0 ? place + (place >> gap_bits) : place));
+    return 2 * (copy * room_for(length_) + with_gaps(length_, place));
 }
 
 void lane_transform::put(const position& place, const point& z, int copy) const {
@@ -85,11 +92,16 @@ void lane_transform::run(const lane_columns& moving, const std::optional<any_val
 void lane_transform::step(int done, int radix, const std::optional<any_val>& phases, const position& copy,
                           callback<void(const position&)> for_each_place) const {
     const int blocks = length_ / radix / done;
+    // If so, the gaps between a butterfly's points are the same wherever it lies.
+    const bool lie_evenly = std::has_single_bit(static_cast<unsigned>(done * radix)) || done % (1 << gap_bits) == 0;
     const points of_phases =
         phases ? powers_of_root(*phases * real_like(*phases, 2.0L / (done * radix)), radix - 1) : points();
     for (auto block : loop(std::int64_t{blocks}).unroll(1))
         for (auto low : loop(std::int64_t{done}).unroll(1)) {
-            const auto at = [&](int i) { return slot(block * (radix * done) + low + i * done, copy); };
+            const position first = block * (radix * done) + low, first_slot = slot(first, copy);
+            const auto at = [&](int i) {
+                return lie_evenly ? first_slot + 2 * with_gaps(length_, i * done) : slot(first + i * done, copy);
+            };
             points x;
             for (int i = 0; i < radix; ++i) {
                 for_each_place((block * done + low) * radix + i);

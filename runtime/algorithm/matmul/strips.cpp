@@ -18,15 +18,23 @@ struct slab_shape {
 
 ir::type_ref real_within(ir::type_ref element) { return element->is_scalar() ? element : element->part(0); }
 
+/// A batch of small products would wait for memory as it packs, so each fetches the next one's factors as it goes.
+struct next_factors {
+    using parts = bundle<any_const_array, any_const_array, val<int>, val<int>>;
+    any_const_array a, b;
+    val<int> lines_of_a, lines_of_b;  ///< For each panel.
+};
+
 class tile_product {
 public:
     tile_product(slab_shape slab, const factor_reader& a, const factor_reader& b, const any_array& c,
-                 const position& batch)
+                 const position& batch, const std::optional<next_factors>& next)
         : slab_(slab),
           a_(a),
           b_(b),
           c_(c),
           batch_(batch),
+          next_(next),
           parts_(c.type()->is_scalar() ? 1 : 2),
           real_(real_within(c.type())),
           line_(ir::vector_type(real_, strip_bytes / real_->size)),
@@ -35,12 +43,13 @@ public:
           strip_(line_, slab.depth) {}
 
     void add_slab(const position& top, const val<int>& height, const position& left, const position& right,
-                  const position& inner, const val<int>& depth) const {
+                  const position& inner, const val<int>& depth) {
         pack_left(top, height, inner, depth);
         for (auto col : loop(left, right, width_)) {
             const val<int> columns = min(right - col, width_);
             pack_strip(col, columns, inner, depth);
             for (auto row : loop(0, height, panel_rows)) {
+                if (next_) fetch_part_of(*next_);
                 // Only constants index the sums, so that they stay in registers.
                 const any_private_array sums(line_, panel_rows);
                 for (auto s : loop(depth * parts_).unroll(4))
@@ -52,6 +61,16 @@ public:
     }
 
 private:
+    void fetch_part_of(const next_factors& next) {
+        const auto fetch_lines = [&](const any_const_array& all, const factor_reader& of, const val<int>& lines) {
+            for (auto line : loop(lines).unroll(1))
+                fetch_ahead(all, of.flat(batch_ + 1, 0, 0) + (panels_done_ * lines + line) * width_);
+        };
+        fetch_lines(next.a, a_, next.lines_of_a);
+        fetch_lines(next.b, b_, next.lines_of_b);
+        panels_done_ += 1;
+    }
+
     /// Keeps a panel's rows in different sets of the cache.
     [[nodiscard]] int pitch() const { return slab_.depth + 16; }
 
@@ -127,6 +146,8 @@ private:
     const factor_reader &a_, &b_;
     const any_array& c_;
     position batch_;
+    const std::optional<next_factors>& next_;
+    var<std::int64_t> panels_done_;
     int parts_;
     ir::type_ref real_, line_;
     int width_;  ///< Of a strip, in elements.
@@ -135,10 +156,11 @@ private:
 
 /// The range is (batches, tiles down, tiles across).
 void multiply_strips(const _3D& r, slab_shape slab, const factor_reader& a, const factor_reader& b, const any_array& c,
-                     const val<int>& height, const position& width, const val<int>& depth) {
+                     const val<int>& height, const position& width, const val<int>& depth,
+                     const std::optional<next_factors>& next) {
     r.require_local_size(1, 1, 1);
     const position top = r.group_id<std::int64_t>(1) * height, left = r.group_id<std::int64_t>(2) * width;
-    const tile_product own(slab, a, b, c, r.group_id<std::int64_t>(0));
+    tile_product own(slab, a, b, c, r.group_id<std::int64_t>(0), next);
     for (auto inner : loop(0, a.inner_size, position(depth)))
         own.add_slab(top, min(a.outer_size - top, height), left, min(left + width, b.outer_size), inner,
                      min(a.inner_size - inner, depth));
@@ -155,6 +177,20 @@ slab_shape slab_for(const device& on, std::size_t real_bytes) {
 /// The length of each of `count` even parts, in multiples of `unit`.
 std::size_t even_part(std::size_t length, std::size_t count, int unit) {
     return divide_up(divide_up(length, count), unit) * static_cast<std::size_t>(unit);
+}
+
+/// For products that are one tile each, of this many panels.
+given_t<std::optional<next_factors>> next_factors_of(const product& of, std::size_t panels) {
+    constexpr std::size_t most_bytes = 384 << 10;
+    const std::optional<typed_buffer> a = of.a.elements.source().stored(), b = of.b.elements.source().stored();
+    const auto bytes_of = [](const factor& each) {
+        return each.batches > 1 ? each.outer_size * each.inner_size * each.elements.type()->size : 0;
+    };
+    if (of.batches == 1 || !a || !b || bytes_of(of.a) + bytes_of(of.b) > most_bytes) return std::nullopt;
+    const auto lines_of = [&](const factor& each) {
+        return static_cast<int>(divide_up(bytes_of(each), panels * strip_bytes));
+    };
+    return given_t<next_factors>{a->flat(), b->flat(), lines_of(of.a), lines_of(of.b)};
 }
 
 }  // namespace
@@ -177,8 +213,11 @@ void matmul_by_strips(job& work, const product& of, const typed_buffer& c) {
     const std::size_t height = even_part(m, down, panel_rows),
                       width = even_part(n, across, strip_bytes / static_cast<int>(c.type->size));
     const std::size_t depth = even_part(k, divide_up(k * c.type->size / real_bytes, slab.depth), 1);
+    const std::size_t panels =
+        divide_up(k, depth) * divide_up(n * c.type->size, strip_bytes) * divide_up(m, panel_rows);
     work.launch({"matmul", _3D(batches, divide_up(m, height), divide_up(n, width))}, multiply_strips, slab,
-                of.a.given(), of.b.given(), c, static_cast<int>(height), wide(width), static_cast<int>(depth));
+                of.a.given(), of.b.given(), c, static_cast<int>(height), wide(width), static_cast<int>(depth),
+                down * across == 1 ? next_factors_of(of, panels) : std::nullopt);
 }
 
 }  // namespace quoth::detail::algorithms

@@ -48,12 +48,22 @@ void fetch_ahead(const any_const_array& all, const position& at) {
     record_import("fetch_ahead", definition, arguments, nullptr);
 }
 
+// A vector that is made a lane at a time would be taken apart by the compiler, and put together at far greater cost.
 any_val shuffled(const any_val& a, const any_val& b, callback<int(int)> from) {
-    const std::size_t lanes = a.type()->count;
-    return composed(a.type(), [&](int k) {
-        const auto lane = static_cast<std::size_t>(from(k));
-        return lane < lanes ? a.part(lane) : b.part(lane - lanes);
-    });
+    const ir::type_ref line = a.type();
+    const std::size_t count = line->count;
+    // No vector has room for two of the widest.
+    if (count > 8)
+        return composed(line, [&](int k) {
+            const auto lane = static_cast<std::size_t>(from(k));
+            return lane < count ? a.part(lane) : b.part(lane - count);
+        });
+    std::string lanes;
+    for (int k = 0; k < static_cast<int>(count); ++k) lanes += fmt::format("{:x}", from(k));
+    const std::string name = fmt::format("{}_lanes_{}", line->name, lanes);
+    const std::string definition = fmt::format("{0} {1}({0} a, {0} b) {{ return (({2}{3})(a, b)).s{4}; }}", line->name,
+                                               name, line->element->name, 2 * count, lanes);
+    return {line, record_import(name, definition, std::array{by_value(a), by_value(b)}, line)};
 }
 
 any_val total_of_line(const any_val& line, ir::type_ref element) {
