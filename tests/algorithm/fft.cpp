@@ -82,6 +82,11 @@ TEST_CASE("fft takes long rows, in one pass or several") {
         if (!lacks(&device::has_double)) check_transform<double>(p, 2, 5000);
         check_transform<float>(p, 2, 12'000);
     });
+    // A CPU takes longer rows in one pass if there are many.
+    const provider p = default_provider();
+    const int many = 16 * static_cast<int>(std::min<std::size_t>(p.device().cores, 8)) + 1;
+    check_transform<float>(p, many, 6000);
+    check_real_transform<float>(p, many, 8400, 1);
 }
 
 TEST_CASE("fft takes each small prime as a radix, and any axis") {

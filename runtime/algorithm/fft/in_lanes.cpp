@@ -21,6 +21,12 @@ Place with_gaps(int length, const Place& place) {
     return length % (2 << gap_bits) == 0 ? Place(place + (place >> gap_bits)) : place;
 }
 
+bool has_room(const job& work, ir::type_ref complex, std::size_t length, std::size_t copies) {
+    // Two lines with their gaps, two roots and a place.
+    const std::size_t bytes = length * (copies * 66 + 2 * complex->size + sizeof(int)) + 1024;
+    return !work.strategy().cooperates && bytes <= work.device().local_memory;
+}
+
 void fft_in_lanes(const _1D& r, int length, const lane_pass& pass) {
     const lane_transform own(pass.pass.out.type(), length);
     for (auto first : pass.firsts(r, own.line())) {
@@ -117,10 +123,13 @@ void lane_transform::step(int done, int radix, const std::optional<any_val>& pha
 }
 
 bool fits_in_lanes(const job& work, ir::type_ref complex, std::size_t length, std::size_t copies) {
-    // Two lines with their gaps, two roots and a place.
-    const std::size_t bytes = length * (copies * 66 + 2 * complex->size + sizeof(int)) + 1024;
-    return !work.strategy().cooperates && length <= static_cast<std::size_t>(work.strategy().cpu.fft_points) &&
-           bytes <= work.device().local_memory;
+    return length <= static_cast<std::size_t>(work.strategy().cpu.fft_points) &&
+           has_room(work, complex, length, copies);
+}
+
+bool rows_fit_in_lanes(const job& work, ir::type_ref complex, std::size_t length, std::size_t rows) {
+    const int longest = work.strategy().cpu.fft_points * (rows >= 16 * work.device().cores ? 2 : 1);
+    return length <= static_cast<std::size_t>(longest) && has_room(work, complex, length, 1);
 }
 
 void launch_pass_in_lanes(job& work, int radix, const any_view& in, const pass_arguments& pass) {

@@ -41,6 +41,8 @@ private:
 
 /// Whether a CPU's item has room for that many sets.
 bool fits_in_lanes(const job& work, ir::type_ref complex, std::size_t length, std::size_t copies = 1);
+/// The same for one set of whole rows, which may be longer if there are enough of them to fill every core's lanes.
+bool rows_fit_in_lanes(const job& work, ir::type_ref complex, std::size_t length, std::size_t rows);
 
 /// The points of a `line` of neighbouring complex numbers from `at` on, and back.
 point load_points(const any_const_array& all, const position& at, ir::type_ref line);

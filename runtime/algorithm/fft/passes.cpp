@@ -18,8 +18,10 @@ std::size_t chirp_radix(const job& work, ir::type_ref complex, const fft_axis& a
 }
 
 std::vector<std::size_t> pass_radices(const job& work, ir::type_ref complex, const fft_axis& axis,
-                                      std::size_t by_chirp) {
+                                      std::size_t transforms, std::size_t by_chirp) {
     if (by_chirp == axis.length) return {by_chirp};
+    if (by_chirp == 1 && axis.inner == 1 && rows_fit_in_lanes(work, complex, axis.length, transforms))
+        return {axis.length};
     const auto fits = [&](std::size_t radix) {
         if (work.strategy().cooperates)
             return fft_tile_for(work, complex, radix, radix == axis.length * axis.inner).has_value();
@@ -46,7 +48,7 @@ fft_axis axis_within(const shape& extents, std::size_t axis) {
 void fft_in_passes(job& work, const any_view& in, const typed_buffer& out, const fft_axis& axis,
                    const fft_extras& extras) {
     const std::size_t by_chirp = chirp_radix(work, out.type, axis, extras.kept);
-    const std::vector<std::size_t> radices = pass_radices(work, out.type, axis, by_chirp);
+    const std::vector<std::size_t> radices = pass_radices(work, out.type, axis, in.size() / axis.length, by_chirp);
     std::optional<typed_buffer> current, spare;
     std::size_t span = 1;
     for (std::size_t pass = 0; pass < radices.size(); span *= radices[pass++]) {

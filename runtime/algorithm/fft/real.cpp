@@ -201,7 +201,7 @@ void rfft_along(job& work, const any_view& signal, const typed_buffer& spectrum,
         const pass_arguments rows(pairs, spectrum, {half, 1}, half, 1, {false, false, 1});
         return cut->launch(work, "rfft", outer, transform_real_rows, rows.given);
     }
-    if (is_smooth(half) && fits_in_lanes(work, complex, half)) {
+    if (is_smooth(half) && rows_fit_in_lanes(work, complex, half, outer)) {
         const pass_arguments rows(pairs, spectrum, {half, 1}, half, 1, {false, false, 1, half + 1});
         const auto [range, shared] = share_among_cores(work, pairs, rows);
         return work.launch({"rfft", range}, transform_real_lanes, static_cast<int>(half), shared);

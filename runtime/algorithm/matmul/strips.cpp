@@ -28,12 +28,14 @@ struct next_factors {
 class tile_product {
 public:
     tile_product(slab_shape slab, const factor_reader& a, const factor_reader& b, const any_array& c,
-                 const position& batch, const std::optional<next_factors>& next)
+                 const position& batch, const std::optional<any_const_array>& rows_of_b,
+                 const std::optional<next_factors>& next)
         : slab_(slab),
           a_(a),
           b_(b),
           c_(c),
           batch_(batch),
+          rows_of_b_(rows_of_b),
           next_(next),
           parts_(c.type()->is_scalar() ? 1 : 2),
           real_(real_within(c.type())),
@@ -83,7 +85,7 @@ private:
         return parts_ == 1 ? x : x.part(static_cast<std::size_t>(k));
     }
 
-    // Rows and columns past the last repeat it, or keep what they had: nothing is stored for them.
+    // Rows and columns past the last hold any of the elements: nothing is stored for them.
 
     void pack_left(const position& top, const val<int>& height, const position& inner, const val<int>& depth) const {
         const auto pack = [&](const position& panel, const position& y, const position& s, const position& row) {
@@ -110,8 +112,17 @@ private:
             for (auto s : loop(depth).unroll(1))
                 for (int x = 0; x < width_; ++x) pack(s, x, x);
         }).else_([&] {
-            for (auto s : loop(depth))
-                for (auto x : loop(width_).unroll(1)) pack(s, x, min(x, columns - 1));
+            // A line may run on into the next row, as long as there is one.
+            var<int> s;
+            const auto start = [&] { return b_.flat(batch_, col, inner + s); };
+            if (rows_of_b_)
+                while_([&] { return (s < depth) & (start() + width_ <= rows_of_b_->size()); },
+                       [&] {
+                           strip_[s * parts_] = load_line(*rows_of_b_, start() * parts_, line_);
+                           s += 1;
+                       });
+            for (auto rest : loop(val<int>(s), depth))
+                for (auto x : loop(width_).unroll(1)) pack(rest, x, min(x, columns - 1));
         });
         if (parts_ == 1) return;
         // The imaginary part of the left factor meets the right one times i.
@@ -146,6 +157,7 @@ private:
     const factor_reader &a_, &b_;
     const any_array& c_;
     position batch_;
+    const std::optional<any_const_array>& rows_of_b_;  ///< If it is stored, and not transposed.
     const std::optional<next_factors>& next_;
     var<std::int64_t> panels_done_;
     int parts_;
@@ -157,10 +169,10 @@ private:
 /// The range is (batches, tiles down, tiles across).
 void multiply_strips(const _3D& r, slab_shape slab, const factor_reader& a, const factor_reader& b, const any_array& c,
                      const val<int>& height, const position& width, const val<int>& depth,
-                     const std::optional<next_factors>& next) {
+                     const std::optional<any_const_array>& rows_of_b, const std::optional<next_factors>& next) {
     r.require_local_size(1, 1, 1);
     const position top = r.group_id<std::int64_t>(1) * height, left = r.group_id<std::int64_t>(2) * width;
-    tile_product own(slab, a, b, c, r.group_id<std::int64_t>(0), next);
+    tile_product own(slab, a, b, c, r.group_id<std::int64_t>(0), rows_of_b, next);
     for (auto inner : loop(0, a.inner_size, position(depth)))
         own.add_slab(top, min(a.outer_size - top, height), left, min(left + width, b.outer_size), inner,
                      min(a.inner_size - inner, depth));
@@ -215,9 +227,11 @@ void matmul_by_strips(job& work, const product& of, const typed_buffer& c) {
     const std::size_t depth = even_part(k, divide_up(k * c.type->size / real_bytes, slab.depth), 1);
     const std::size_t panels =
         divide_up(k, depth) * divide_up(n * c.type->size, strip_bytes) * divide_up(m, panel_rows);
+    const std::optional<typed_buffer> stored = of.b.inner_is_last ? std::nullopt : of.b.elements.source().stored();
+    const std::optional<typed_buffer> rows_of_b = stored ? std::optional(stored->flat()) : std::nullopt;
     work.launch({"matmul", _3D(batches, divide_up(m, height), divide_up(n, width))}, multiply_strips, slab,
                 of.a.given(), of.b.given(), c, static_cast<int>(height), wide(width), static_cast<int>(depth),
-                down * across == 1 ? next_factors_of(of, panels) : std::nullopt);
+                rows_of_b, down * across == 1 ? next_factors_of(of, panels) : std::nullopt);
 }
 
 }  // namespace quoth::detail::algorithms
