@@ -7,7 +7,7 @@ namespace {
 
 /// Each item sorts one segment of up to `most`, and the group moves them all through local memory.
 void rank_in_registers(const _1D& r, int group, int most, const operation& less, const segment_bounds& of,
-                         const sort_input& in, const sort_output& out) {
+                       const sort_input& in, const sort_output& out) {
     r.require_local_size(group);
     const position first_segment = group_of(r) * group, start = of.begin(first_segment);
     const auto place_of = [&](const val<int>& own) {
@@ -36,7 +36,7 @@ void rank_in_registers(const _1D& r, int group, int most, const operation& less,
 
 /// For a CPU: each item sorts `count` segments, of up to `most`.
 void rank_in_blocks(const _1D& r, int count, int most, const operation& less, const segment_bounds& of,
-                         const sort_input& in, const sort_output& out) {
+                    const sort_input& in, const sort_output& out) {
     r.require_local_size(1);
     for (auto segment : loop(group_of(r) * count, min((group_of(r) + 1) * count, of.count)).unroll(1)) {
         const position first = of.begin(segment);
@@ -60,7 +60,8 @@ bool sort_short_segments(job& work, const keyed_views& source, const segments& o
                     of.longest <= 4 ? 4 : 8, less, of.given(), source.given(), target.given());
         return true;
     }
-    const std::size_t most = std::max<std::size_t>(4 * divide_up(of.longest, 4), 8), bytes = source.element_type()->size * most;
+    const std::size_t most = std::max<std::size_t>(4 * divide_up(of.longest, 4), 8),
+                      bytes = source.element_type()->size * most;
     if (most > 32 || bytes > 128) return false;
     const int group = group_within(work.device(), most > 16 ? 128 : 256, bytes + bytes / 32 + 1);
     work.launch({"sort_segments", groups_of(group, divide_up(of.count(), group))}, rank_in_registers, group,
